@@ -1,0 +1,148 @@
+//! The one source of "now" and of the local zone.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Context, Result, anyhow, bail};
+use chrono::{DateTime, Days, FixedOffset, Local, NaiveDate, NaiveDateTime, NaiveTime, SubsecRound, TimeDelta};
+use chrono::{TimeZone, Utc};
+use chrono_tz::Tz;
+
+/// An instant, with the offset in which it is shown.
+pub type Time = DateTime<FixedOffset>;
+
+/// The time at which the tool started, and the user's zone.
+#[derive(Clone, Copy, Debug)]
+pub struct Clock {
+    now: DateTime<Utc>,
+    /// `None` is the system's zone.
+    zone: Option<Tz>,
+}
+
+impl Clock {
+    /// A clock at `now` (RFC 3339; default: the real time) in `zone` (default: `$TZ`, else the system's).
+    pub fn new(now: Option<&str>, zone: Option<&str>) -> Result<Self> {
+        let now = match now {
+            Some(text) => DateTime::parse_from_rfc3339(text)
+                .with_context(|| format!("--now or THRICE_NOW: {text:?} is not a time like 2026-03-04T02:00:00+09:00"))?
+                .to_utc(),
+            None => Utc::now().trunc_subsecs(0),
+        };
+        let zone = match zone {
+            Some(name) => Some(named_zone(name)?),
+            None => zone_from_environment()?,
+        };
+        Ok(Self { now, zone })
+    }
+
+    /// The present, in the local offset.
+    pub fn now(&self) -> Time {
+        self.local(self.now)
+    }
+
+    /// The local date.
+    pub fn today(&self) -> NaiveDate {
+        self.now().date_naive()
+    }
+
+    /// The local date `days` days ago.
+    pub fn days_ago(&self, days: u32) -> NaiveDate {
+        self.today().checked_sub_days(Days::new(days.into())).unwrap_or(NaiveDate::MIN)
+    }
+
+    /// The same instant in the local offset.
+    pub fn local<Z: TimeZone>(&self, time: DateTime<Z>) -> Time {
+        match self.zone {
+            Some(zone) => time.with_timezone(&zone).fixed_offset(),
+            None => time.with_timezone(&Local).fixed_offset(),
+        }
+    }
+
+    /// The instant that a local wall-clock reading names. One that daylight saving repeats is its first occurrence,
+    /// and one that it skips is moved forward by the length of the gap.
+    pub fn at(&self, wall: NaiveDateTime) -> Time {
+        let earliest = |wall: &NaiveDateTime| match self.zone {
+            Some(zone) => zone.from_local_datetime(wall).earliest().map(|time| time.fixed_offset()),
+            None => Local.from_local_datetime(wall).earliest().map(|time| time.fixed_offset()),
+        };
+        let across_gap = || {
+            let day = TimeDelta::days(1);
+            Some(self.local(earliest(&wall.checked_sub_signed(day)?)?.checked_add_signed(day)?))
+        };
+        earliest(&wall).or_else(across_gap).unwrap_or_else(|| wall.and_utc().fixed_offset())
+    }
+
+    /// The first instant of a local day.
+    pub fn start_of(&self, day: NaiveDate) -> Time {
+        self.at(day.and_time(NaiveTime::MIN))
+    }
+
+    /// An output path with `{date}` and `{week}` filled in for today.
+    pub fn expand(&self, path: &Path) -> PathBuf {
+        expand_for(path, self.today())
+    }
+}
+
+/// An output path with `{date}` and `{week}` filled in for `day`.
+pub fn expand_for(path: &Path, day: NaiveDate) -> PathBuf {
+    match path.to_str() {
+        Some(text) => text.replace("{date}", &day.to_string()).replace("{week}", &week_of(day)).into(),
+        None => path.to_owned(),
+    }
+}
+
+/// The ISO week of a day, as `2026-W06`.
+pub fn week_of(day: NaiveDate) -> String {
+    day.format("%G-W%V").to_string()
+}
+
+fn named_zone(name: &str) -> Result<Tz> {
+    Tz::from_str_insensitive(name).map_err(|_| anyhow!("unknown time zone {name:?}; use a name like Asia/Seoul"))
+}
+
+fn zone_from_environment() -> Result<Option<Tz>> {
+    let value = std::env::var("TZ").unwrap_or_default();
+    let name = value.trim_start_matches(':');
+    // A file path or a POSIX rule (`KST-9`) is the system's to read. A mistyped name would silently mean UTC there.
+    let for_the_system = name.is_empty() || name.starts_with('/') || name.contains(|c: char| c.is_ascii_digit());
+    if for_the_system { Ok(None) } else { named_zone(name).context("TZ").map(Some) }
+}
+
+/// A number of whole days, as flags take it: `14`, `14d` or `2w`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DaySpan(pub u32);
+
+impl FromStr for DaySpan {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let lower = text.trim().to_ascii_lowercase();
+        let (digits, unit) = lower.split_at(lower.find(|c: char| !c.is_ascii_digit()).unwrap_or(lower.len()));
+        match (digits.parse::<u16>(), unit.trim()) {
+            (Ok(days), "" | "d" | "day" | "days") => Ok(Self(days.into())),
+            (Ok(weeks), "w" | "week" | "weeks") => Ok(Self(u32::from(weeks) * 7)),
+            _ => bail!("expected a number of days or weeks, like 14d or 2w"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(zone: &str, wall: &str) -> String {
+        Clock::new(None, Some(zone)).unwrap().at(wall.parse().unwrap()).to_rfc3339()
+    }
+
+    #[test]
+    fn daylight_saving_neither_loses_nor_doubles_a_wall_time() {
+        assert_eq!(at("America/New_York", "2026-03-08T02:30:00"), "2026-03-08T03:30:00-04:00");
+        assert_eq!(at("America/New_York", "2026-11-01T01:30:00"), "2026-11-01T01:30:00-04:00");
+    }
+
+    #[test]
+    fn paths_take_the_local_date_and_iso_week() {
+        let clock = Clock::new(Some("2026-12-31T16:00:00Z"), Some("asia/seoul")).unwrap();
+        assert_eq!(clock.expand(Path::new("{week}/{date}.md")), Path::new("2026-W53/2027-01-01.md"));
+    }
+}

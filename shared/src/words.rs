@@ -1,0 +1,166 @@
+//! Word lists, which are data: `words/<language>/<topic>.txt` in the crate that uses them, compiled in.
+//!
+//! A file has `[section]` lines, each followed by entries, one a line or several separated by ` | `. Lines that start
+//! with `#` are comments. A section is the union of all languages, since people mix them within a line.
+
+use std::ops::Range;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use include_dir::Dir;
+
+/// One topic's lists.
+///
+/// ```ignore
+/// static WORDS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/words");
+/// static FAILURE: LazyLock<Phrases> = LazyLock::new(|| Words::new(&WORDS, "notes").phrases("failure"));
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Words {
+    languages: &'static Dir<'static>,
+    topic: &'static str,
+}
+
+impl Words {
+    /// The lists in each language's `<topic>.txt`.
+    pub const fn new(languages: &'static Dir<'static>, topic: &'static str) -> Self {
+        Self { languages, topic }
+    }
+
+    /// A section's lines as written, for one whose entries hold ` | ` themselves, such as regular expressions.
+    pub fn lines(self, section: &str) -> impl Iterator<Item = &'static str> {
+        let files = self.languages.dirs().flat_map(Dir::files);
+        let texts = files.filter(move |file| file.path().file_stem().is_some_and(|stem| stem == self.topic));
+        texts.filter_map(include_dir::File::contents_utf8).flat_map(move |text| {
+            let heading = |line: &'static str| {
+                let name = line.strip_prefix('[')?.strip_suffix(']')?;
+                name.bytes().all(|byte| byte.is_ascii_lowercase() || b"-.".contains(&byte)).then_some(name)
+            };
+            let lines = text.lines().map(str::trim).skip_while(move |line| heading(line) != Some(section)).skip(1);
+            lines
+                .take_while(move |line| heading(line).is_none())
+                .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        })
+    }
+
+    /// A section's entries.
+    pub fn entries(self, section: &str) -> impl Iterator<Item = &'static str> {
+        self.lines(section).flat_map(|line| line.split(" | ")).map(str::trim)
+    }
+
+    /// A matcher for a section's entries.
+    pub fn phrases(self, section: &str) -> Phrases {
+        Phrases::new(self.entries(section))
+    }
+}
+
+/// Finds phrases in text, whatever their letter case.
+///
+/// In scripts that use spaces a phrase matches whole words only, unless a `*` at that end opens it (`fail*`). Korean,
+/// Chinese and Japanese phrases match anywhere.
+#[derive(Debug)]
+pub struct Phrases {
+    automaton: AhoCorasick,
+    /// Per pattern: whether a word may go on before it, and after it.
+    open_ends: Vec<(bool, bool)>,
+}
+
+impl Phrases {
+    /// A matcher for these phrases, which are written in lower case.
+    pub fn new<'a>(phrases: impl IntoIterator<Item = &'a str>) -> Self {
+        let (mut patterns, mut open_ends) = (Vec::new(), Vec::new());
+        for phrase in phrases {
+            let bare = phrase.trim_matches('*');
+            let open = |starred: bool, edge: Option<char>| starred || !edge.is_some_and(is_word_char);
+            let ends = (
+                open(phrase.starts_with('*'), bare.chars().next()),
+                open(phrase.ends_with('*'), bare.chars().next_back()),
+            );
+            for spelling in spellings(bare) {
+                patterns.push(spelling);
+                open_ends.push(ends);
+            }
+        }
+        let automaton =
+            AhoCorasick::builder().ascii_case_insensitive(true).match_kind(MatchKind::Standard).build(patterns);
+        Self { automaton: automaton.expect("word lists are far below the automaton's limits"), open_ends }
+    }
+
+    /// Whether any phrase occurs.
+    pub fn is_in(&self, text: &str) -> bool {
+        self.hits(text).next().is_some()
+    }
+
+    /// Where phrases occur, from left to right. Of those that overlap, the earliest and then the longest is kept.
+    pub fn find_all(&self, text: &str) -> Vec<Range<usize>> {
+        let mut hits: Vec<_> = self.hits(text).collect();
+        hits.sort_unstable_by_key(|hit| (hit.start, std::cmp::Reverse(hit.end)));
+        hits.dedup_by(|next, kept| next.start < kept.end);
+        hits
+    }
+
+    /// What follows the longest phrase that starts the text.
+    pub fn strip_prefix<'t>(&self, text: &'t str) -> Option<&'t str> {
+        let within_reach = self.hits(text).take_while(|hit| hit.end <= self.automaton.max_pattern_len());
+        within_reach.filter(|hit| hit.start == 0).last().map(|hit| &text[hit.end..])
+    }
+
+    /// Whether the text is one of the phrases and nothing else.
+    pub fn equals(&self, text: &str) -> bool {
+        text.len() <= self.automaton.max_pattern_len() && self.strip_prefix(text) == Some("")
+    }
+
+    fn hits<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+        self.automaton.find_overlapping_iter(text).filter_map(|hit| {
+            let (open_before, open_after) = self.open_ends[hit.pattern().as_usize()];
+            let starts = open_before || !text[..hit.start()].ends_with(is_word_char);
+            let ends = open_after || !text[hit.end()..].starts_with(is_word_char);
+            (starts && ends).then(|| hit.range())
+        })
+    }
+}
+
+/// Whether a character is Korean, Chinese or Japanese, where words are not set apart, or take endings freely.
+pub fn is_cjk(c: char) -> bool {
+    matches!(c, '\u{1100}'..='\u{11ff}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7ff}' | '\u{f900}'..='\u{faff}' | '\u{ff66}'..='\u{ff9f}')
+}
+
+fn is_word_char(c: char) -> bool {
+    c == '_' || (c.is_alphanumeric() && !is_cjk(c))
+}
+
+/// The automaton folds ASCII case only, and keyboards differ in their apostrophes.
+fn spellings(phrase: &str) -> Vec<String> {
+    let mut all = vec![phrase.to_owned(), phrase.replace('\'', "’")];
+    if phrase.chars().any(|c| !c.is_ascii() && c.is_lowercase()) {
+        let mut chars = phrase.chars();
+        all.push(chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect());
+        all.push(phrase.to_uppercase());
+    }
+    all.dedup();
+    all.retain(|spelling| !spelling.is_empty());
+    all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn phrases_match_whole_words_except_in_cjk() {
+        let phrases = Phrases::new(["error", "fail*", "실패", "ошибка", "didn't"]);
+        for text in ["An ERROR.", "Failing", "백업실패함", "error가 남", "Ошибка", "didn’t run"] {
+            assert!(phrases.is_in(text), "{text}");
+        }
+        for text in ["terror", "errors", "on_failure"] {
+            assert!(!phrases.is_in(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_longest_phrase_wins() {
+        let phrases = Phrases::new(["no", "no problem"]);
+        assert_eq!(phrases.strip_prefix("No problem, thanks"), Some(", thanks"));
+        assert_eq!(phrases.find_all("no problems, no problem"), [0..2, 13..23]);
+        assert!(phrases.equals("NO") && !phrases.equals("no way"));
+    }
+}

@@ -1,0 +1,21 @@
+//! End-to-end tests. Each runs the real tools in a scratch home folder.
+
+mod agents;
+mod change_gate;
+mod counting;
+mod daily_flush;
+mod distill;
+mod grouping;
+mod journal;
+mod llm_critic;
+mod logs;
+mod notes;
+mod promote;
+mod report;
+mod report_send;
+mod reviews;
+mod shapes;
+mod task_due;
+mod task_list;
+mod turn_signs;
+mod walk;

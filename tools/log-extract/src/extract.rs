@@ -1,0 +1,155 @@
+//! Reads the planned files side by side, and prints their events in the plan's order.
+
+use std::num::NonZero;
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use foldhash::HashSet;
+use indicatif::{ProgressBar, ProgressDrawTarget};
+use serde_json::json;
+use shared::cli::Outcome;
+use shared::record::{Source, Summary, Trouble};
+use shared::stream::Output;
+use shared::{redact, state};
+
+use crate::input::{Input, label};
+use crate::options::Options;
+use crate::readers::{FORMATS, Format};
+use crate::sink::{Batch, Sink};
+use crate::walk::{Plan, Planned};
+
+const MAX_THREADS: usize = 8;
+/// How far the readers may run ahead of the printer, which bounds memory.
+const FILES_AHEAD: usize = 32;
+const BATCHES_AHEAD: usize = 8;
+const PROGRESS_AFTER: Duration = Duration::from_secs(1);
+
+/// Prints every event, and then the summary.
+pub fn print(plan: Plan, options: &Options, _journal: bool) -> Result<Outcome> {
+    let mut summary = summary_of(&plan, options);
+    let mut output = Output::default();
+    let mut seen = HashSet::default();
+    in_order(&plan.files, options, |batch| {
+        for record in &batch.records {
+            // Forks and archives repeat history. Logs are too long to remember, and counting ignores a repeated id.
+            if record.source == Some(Source::Log) || seen.insert(record.id) {
+                output.write_json(record.kind.name(), &[&batch.json[record.span.clone()]])?;
+            }
+        }
+        summary.add(batch.summary);
+        Ok(())
+    })?;
+    insist_on_input(&mut summary, &plan);
+    output.finish(summary)
+}
+
+/// Prints a `file` record for each file, saying what it would be read as or why it is skipped.
+pub fn list(plan: Plan, options: &Options) -> Result<Outcome> {
+    let mut summary = summary_of(&plan, options);
+    let mut rows: Vec<_> = plan.skipped.iter().map(|(path, reason)| (path, Err(*reason))).collect();
+    for file in &plan.files {
+        match open(file, options).map(|opened| opened.map(|(format, _)| format.name)) {
+            Ok(verdict) => {
+                verdict.map_or_else(|reason| summary.skipped.add(reason, 1), |format| summary.read.add(format, 1));
+                rows.push((&file.path, verdict));
+            }
+            Err(error) => summary.fail(Trouble::new(format!("{error:#}")).at(&label(&file.path), None)),
+        }
+    }
+    rows.sort();
+    let mut output = Output::default();
+    for (path, verdict) in rows {
+        let file = redact::secrets(&label(path)).into_owned();
+        let record = match verdict {
+            Ok(format) => json!({"kind": "file", "text": format!("read as {format}"), "file": file, "format": format}),
+            Err(why) => json!({"kind": "file", "text": format!("skipped: {why}"), "file": file, "skipped": why}),
+        };
+        output.write_json("file", &[record.to_string().as_bytes()])?;
+    }
+    output.finish(summary)
+}
+
+fn summary_of(plan: &Plan, options: &Options) -> Summary {
+    let mut summary = Summary { filters: options.filters.clone(), ..Summary::default() };
+    plan.skipped.iter().for_each(|(_, reason)| summary.skipped.add(reason, 1));
+    plan.errors.iter().for_each(|error| summary.fail(error.clone()));
+    summary
+}
+
+/// "Nothing found" must never stand for "nothing looked at".
+fn insist_on_input(summary: &mut Summary, plan: &Plan) {
+    if summary.read.total() == 0 && summary.errors.is_empty() {
+        let roots: Vec<String> = plan.roots.iter().map(|root| label(root)).collect();
+        let roots = roots.join(", ");
+        summary
+            .fail(Trouble::new(format!("nothing was read: no log or note in {roots}; --list shows what was skipped")));
+    }
+}
+
+/// The file with its format, or the reason to skip it.
+fn open(file: &Planned, options: &Options) -> Result<Result<(&'static Format, Input), &'static str>> {
+    let input = Input::open(&file.path, file.named)?;
+    if input.head.starts_with(state::SIGNATURE) {
+        return Ok(Err("Thrice's own state"));
+    }
+    match options.format.or_else(|| FORMATS.into_iter().find(|format| (format.recognises)(&input))) {
+        Some(format) => Ok(Ok((format, input))),
+        None if input.head.trim().is_empty() => Ok(Err("empty")),
+        None if file.named => anyhow::bail!("not a format that can be recognised; --format names one"),
+        None => Ok(Err("not a log or note")),
+    }
+}
+
+fn read(file: &Planned, sink: &mut Sink<'_>) -> Result<()> {
+    match open(file, sink.options)? {
+        Ok((format, input)) => {
+            (format.read)(input, sink)?;
+            sink.summary().read.add(format.name, 1);
+        }
+        Err(reason) => sink.summary().skipped.add(reason, 1),
+    }
+    Ok(())
+}
+
+/// Each file has a channel of its own, and the channels queue in the order of the files.
+fn in_order(files: &[Planned], options: &Options, mut each: impl FnMut(Batch) -> Result<()>) -> Result<()> {
+    let (queue, queued) = sync_channel::<Receiver<Batch>>(FILES_AHEAD);
+    let waiting = Mutex::new(files.iter());
+    let threads = std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS).min(files.len());
+    std::thread::scope(|scope| {
+        for queue in vec![queue; threads] {
+            let waiting = &waiting;
+            let next = move || {
+                let mut waiting = waiting.lock().unwrap_or_else(PoisonError::into_inner);
+                let (file, (batches, channel)) = (waiting.next()?, sync_channel(BATCHES_AHEAD));
+                queue.send(channel).ok().map(|()| (file, batches))
+            };
+            scope.spawn(move || {
+                while let Some((file, batches)) = next() {
+                    let mut send = |batch| drop(batches.send(batch));
+                    let mut sink = Sink::new(options, &label(&file.path), &mut send);
+                    if let Err(error) = read(file, &mut sink) {
+                        sink.fail(error);
+                    }
+                    sink.flush();
+                }
+            });
+        }
+        let (started, progress) = (Instant::now(), ProgressBar::hidden());
+        for (channel, done) in queued.into_iter().zip(1..) {
+            if let Err(error) = channel.into_iter().try_for_each(&mut each) {
+                // The scope would wait for readers that may have gigabytes to go, or an endless stdin.
+                shared::cli::abort(&error);
+            }
+            if progress.length().is_none() && started.elapsed() > PROGRESS_AFTER {
+                progress.set_length(files.len() as u64);
+                progress.set_draw_target(ProgressDrawTarget::stderr());
+            }
+            progress.set_position(done);
+        }
+        progress.finish_and_clear();
+        Ok(())
+    })
+}

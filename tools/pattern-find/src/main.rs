@@ -1,0 +1,5 @@
+//! `pattern-find`.
+
+mod shape;
+
+fn main() {}

@@ -1,0 +1,58 @@
+//! The report: a [`Section`] for each kind of record, and then what was read.
+
+mod proposals;
+mod scorecards;
+mod tasks;
+
+use anyhow::Result;
+use shared::clock::Clock;
+use shared::record::Summary;
+use shared::stream::{self, Line};
+
+/// Markdown, and whether any of it is worth a mail.
+#[derive(Debug, Default)]
+pub struct Page {
+    pub markdown: String,
+    pub news: bool,
+}
+
+impl Page {
+    /// Adds a heading, paragraph, list or table, with a blank line before it.
+    pub fn add(&mut self, block: impl AsRef<str>) {
+        if !self.markdown.is_empty() {
+            self.markdown.push('\n');
+        }
+        self.markdown.push_str(block.as_ref().trim_end());
+        self.markdown.push('\n');
+    }
+}
+
+/// Collects one kind of record and shows it.
+pub trait Section {
+    /// Keeps the record if it is of this section's kind, and says whether it did.
+    fn take(&mut self, line: Line<'_>) -> Result<bool>;
+
+    /// Adds `##` headings and what goes under them. With no records it adds nothing.
+    fn render(&self, page: &mut Page, summary: &Summary, clock: &Clock);
+}
+
+/// Reads stdin and makes the report.
+pub fn report(clock: &Clock) -> Result<(Page, Summary)> {
+    let mut sections: [Box<dyn Section>; 3] = [
+        Box::<proposals::Proposals>::default(),
+        Box::<scorecards::Scorecards>::default(),
+        Box::<tasks::Tasks>::default(),
+    ];
+    let summary = stream::read(|line| {
+        for section in &mut sections {
+            if section.take(line)? {
+                break;
+            }
+        }
+        Ok(())
+    })?;
+    let mut page = Page::default();
+    page.add(format!("# Thrice report, {}", clock.today()));
+    sections.iter().for_each(|section| section.render(&mut page, &summary, clock));
+    Ok((page, summary))
+}
