@@ -120,10 +120,11 @@ pub struct Change {
 }
 
 impl Change {
-    /// A unified diff, which is empty when nothing changed.
+    /// A unified diff, with secrets redacted. It is empty when nothing changed.
     pub fn diff(&self) -> String {
         let name = self.path.display().to_string();
-        similar::TextDiff::from_lines(&self.old, &self.new).unified_diff().header(&name, &name).to_string()
+        let diff = similar::TextDiff::from_lines(&self.old, &self.new).unified_diff().header(&name, &name).to_string();
+        crate::redact::secrets(&diff).into_owned()
     }
 }
 

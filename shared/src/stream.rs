@@ -1,7 +1,10 @@
 //! Records on stdin and stdout, one JSON object a line.
 
 use std::borrow::Cow;
-use std::io::{self, BufReader, BufWriter, IsTerminal, Stdout, Write};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, Stdout, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::FileTypeExt;
 
 use anyhow::Result;
 use serde::de::IgnoredAny;
@@ -86,6 +89,12 @@ pub fn read(mut each: impl FnMut(Line<'_>) -> Result<()>) -> Result<Summary> {
         }
     }
     Ok(own.checked_against(told, arrived))
+}
+
+/// Whether a pipe or a file has something on stdin, for a command that works with records or without.
+pub fn has_input() -> Result<bool> {
+    let kind = File::from(io::stdin().as_fd().try_clone_to_owned()?).metadata()?.file_type();
+    Ok((kind.is_fifo() || kind.is_file()) && !io::stdin().lock().fill_buf()?.is_empty())
 }
 
 fn kind_of(json: &str) -> Result<Cow<'_, str>, BadLine> {

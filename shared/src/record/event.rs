@@ -105,7 +105,7 @@ pub enum Origin {
 }
 
 /// How a run or a turn ended, as it was recorded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     /// Recorded as a success, which it may not have been.

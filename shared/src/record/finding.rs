@@ -1,5 +1,7 @@
 //! Findings: one for each pattern, with how often it happened and what is known about it.
 
+use std::cmp::Reverse;
+
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -32,6 +34,12 @@ pub struct Finding {
     /// How often it happens.
     #[serde(default)]
     pub status: Frequency,
+    /// For machine text: `text` with its variable parts masked, if that differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub template: Option<String>,
+    /// The field whose value this is, with `recurrence-count --by`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
     /// What its events mostly are: `failure`, `correction`, `note` and so on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub of: Option<Kind>,
@@ -62,6 +70,9 @@ pub struct Finding {
     /// Who wrote `fix`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fix_by: Option<Author>,
+    /// The rule written last, which may be `fix` itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub latest_rule: Option<Rule>,
     /// One-time repairs, oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tried: Vec<Evidence>,
@@ -80,6 +91,9 @@ pub struct Finding {
     /// The command, if all its events that name one agree.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
+    /// For a pattern of one event: the last line of that event.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end_line: Option<u64>,
     /// A few citations, spread over the days.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub evidence: Vec<Evidence>,
@@ -101,6 +115,9 @@ pub struct Finding {
     /// Whether `promote` did or noticed something about it in this run that it had not before.
     #[serde(default, skip_serializing_if = "is_default")]
     pub news: bool,
+    /// Whether a person dismissed it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dismissed: bool,
     /// Fields of the user's own, which pass through.
     #[serde(flatten)]
     pub other: Map<String, Value>,
@@ -112,10 +129,20 @@ impl Finding {
         Members { pattern: self.pattern.clone(), makeup: self.members.clone() }
     }
 
+    /// Its place among findings: the smallest matters most.
+    pub fn rank(&self) -> Reverse<(bool, u32, u64)> {
+        rank(self.has(Sign::Failing), self.count, self.events)
+    }
+
     /// Whether it has this sign.
     pub fn has(&self, sign: Sign) -> bool {
         self.signs.contains(&sign)
     }
+}
+
+/// A failing job leads whatever its count. Raw events break ties, and rank patterns that have no incident in the window.
+pub fn rank(failing: bool, count: u32, events: u64) -> Reverse<(bool, u32, u64)> {
+    Reverse((failing, count, events))
 }
 
 impl Record for Finding {
@@ -161,6 +188,23 @@ pub enum Frequency {
     Recurring,
 }
 
+impl Frequency {
+    /// The status of a pattern with this many incidents.
+    pub fn of(count: u32, min: u32) -> Self {
+        match count {
+            0 => Self::Quiet,
+            _ if count >= min => Self::Recurring,
+            1 => Self::OneOff,
+            _ => Self::Watching,
+        }
+    }
+
+    /// Its name in records.
+    pub fn name(self) -> &'static str {
+        ["quiet", "one-off", "watching", "recurring"][self as usize]
+    }
+}
+
 /// Who wrote a fix, from the weakest claim on the memory file to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -171,6 +215,18 @@ pub enum Author {
     Agent,
     /// The agent's owner, who said, typed or approved it.
     Human,
+}
+
+/// A rule for next time.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+pub struct Rule {
+    /// When it was written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub day: Option<NaiveDate>,
+    /// Who wrote it.
+    pub by: Author,
+    /// The rule.
+    pub text: String,
 }
 
 /// What `promote` did about a finding.

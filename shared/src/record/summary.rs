@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::is_default;
 use crate::cli::{self, Outcome};
+use crate::clock::Clock;
 use crate::redact;
 use crate::text::counted;
 
@@ -83,6 +84,18 @@ pub struct Window {
     pub to: NaiveDate,
     /// The threshold.
     pub min: u32,
+}
+
+impl Window {
+    /// The default length: this many whole local days before today, plus today so far.
+    pub const DAYS: u32 = 14;
+    /// The default threshold.
+    pub const MIN: u32 = 3;
+
+    /// The default window that ends today.
+    pub fn standard(clock: &Clock) -> Self {
+        Self { from: clock.days_ago(Self::DAYS), to: clock.today(), min: Self::MIN }
+    }
 }
 
 /// A message, with the place that it is about.
