@@ -22,6 +22,8 @@ pub mod cli;
 pub mod clock;
 pub mod csv;
 pub mod file;
+#[cfg(feature = "http")]
+pub mod http;
 pub mod id;
 pub mod ledger;
 pub mod markdown;

@@ -42,7 +42,8 @@ pub fn plan(paths: &[PathBuf], options: &Options) -> Plan {
     let mut roots = paths.to_vec();
     roots.sort();
     roots.dedup();
-    let mut walk = Walk { options, by_real_path: BTreeMap::new(), plan: Plan::default() };
+    let state = shared::state::folder().ok().map(|folder| real(&folder));
+    let mut walk = Walk { options, state, by_real_path: BTreeMap::new(), plan: Plan::default() };
     for root in &roots {
         match root.metadata() {
             _ if root == Path::new(STDIN) => walk.take(root.clone(), root, true),
@@ -57,6 +58,7 @@ pub fn plan(paths: &[PathBuf], options: &Options) -> Plan {
 
 struct Walk<'a> {
     options: &'a Options,
+    state: Option<PathBuf>,
     /// A file that two paths lead to is read once.
     by_real_path: BTreeMap<PathBuf, Planned>,
     plan: Plan,
@@ -116,6 +118,9 @@ impl Walk<'_> {
         let names = [plain_name(path), plain_name(real_path)];
         let never_entered = |name: &str| NEVER_ENTERED.iter().find(|(_, all)| all.contains(&name)).map(|(why, _)| *why);
         if entry.file_type().is_dir() {
+            if self.state.as_deref() == Some(real_path) {
+                return Some("Thrice's own state");
+            }
             let too_deep = (entry.depth() >= MAX_DEPTH).then_some("more than 64 folders deep");
             return names.iter().find_map(|name| never_entered(name)).or(too_deep);
         }
