@@ -1,13 +1,95 @@
 //! Job self-reviews, and the outside check of them.
 
+use std::ops::RangeInclusive;
+
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-/// What a `review` event holds beyond the common fields.
+use super::is_default;
+
+/// The scores that a job may give itself.
+pub const SCORES: RangeInclusive<f64> = 1.0..=10.0;
+/// The score from which a job thinks well of itself, and which its mean should reach.
+pub const GOOD_SCORE: f64 = 7.0;
+
+/// What a `review` event holds beyond the common fields. It has no free text, so nothing here needs redacting.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default)]
 pub struct Review {
     /// Whether it says that something went wrong.
-    #[serde(default)]
     pub problem: bool,
+    /// The score as written, which in an old file may be outside [`SCORES`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
+    /// How long the job took.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duration_sec: Option<f64>,
+    /// Input tokens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tokens_in: Option<u64>,
+    /// Output tokens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tokens_out: Option<u64>,
+    /// Where each of those numbers came from.
+    #[serde(skip_serializing_if = "is_default")]
+    pub basis: Bases,
+    /// When the next action is due.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deadline: Option<NaiveDate>,
+    /// Its answer to "am I being too easy?".
+    pub too_easy: Leniency,
+    /// Whether the file names someone who checked it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub verified: bool,
+}
+
+/// Where a number came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    /// A program timed or counted it.
+    Measured,
+    /// The job said so.
+    #[serde(other)]
+    Supplied,
+}
+
+impl Basis {
+    /// Its name in records.
+    pub fn name(self) -> &'static str {
+        if self == Self::Measured { "measured" } else { "supplied" }
+    }
+}
+
+/// The [`Basis`] of each number that a review has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Bases {
+    /// Of the score.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<Basis>,
+    /// Of the duration.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duration_sec: Option<Basis>,
+    /// Of the input tokens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tokens_in: Option<Basis>,
+    /// Of the output tokens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tokens_out: Option<Basis>,
+}
+
+/// A job's answer to "am I being too easy on myself?".
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Leniency {
+    /// It said yes.
+    Admitted,
+    /// It said no.
+    Denied,
+    /// It did not say: the flag is the logger's constant.
+    #[default]
+    #[serde(other)]
+    Default,
 }
 
 /// A separate model's verdict on one week's self-reviews.
