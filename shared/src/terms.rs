@@ -28,6 +28,8 @@ pub enum Class {
     Common,
     /// Two neighbouring Han characters, which may or may not be a word.
     Pair,
+    /// A word inside a name, which says less than it would alone, since the name is counted too.
+    Part,
     /// Any other word.
     Word,
     /// An identifier, file name or job name, whole. Its parts are terms too.
@@ -64,7 +66,10 @@ pub fn classified(text: &str) -> Vec<Term> {
             }
             None => unlisted(rest, pieces.len() - rest.len(), &pieces),
         };
-        terms.extend(term);
+        terms.extend(term.map(|term| match term.class {
+            Class::Word if first.in_name => Term { class: Class::Part, ..term },
+            _ => term,
+        }));
         rest = &rest[length..];
     }
     terms
@@ -102,6 +107,7 @@ struct Piece {
     joined: bool,
     /// The identifier that starts here.
     name: Option<Term>,
+    in_name: bool,
 }
 
 fn pieces(text: &str) -> Vec<Piece> {
@@ -117,6 +123,7 @@ fn pieces(text: &str) -> Vec<Piece> {
                 script,
                 joined: place > 0,
                 name: None,
+                in_name: false,
             })),
         }
     }
@@ -139,8 +146,9 @@ fn push_token(token: &str, pieces: &mut Vec<Piece>) {
             continue;
         }
         let mut name = (!is_numeric).then(|| name(segment, &parts)).flatten();
+        let in_name = name.is_some();
         for part in parts {
-            pieces.push(Piece { text: stem(part), script: Script::Spaced, joined: false, name: name.take() });
+            pieces.push(Piece { text: stem(part), script: Script::Spaced, joined: false, name: name.take(), in_name });
         }
     }
 }
