@@ -99,6 +99,11 @@ impl Ledger {
         Ok(Self { entries: read()?, _lock: lock })
     }
 
+    /// Fails as [`Ledger::append`] would in a read-only folder, before anything else has been changed.
+    pub fn ensure_writable(&self) -> Result<()> {
+        LEDGER.rewrite().map(drop)
+    }
+
     /// Adds decisions: all of them or none.
     pub fn append(&mut self, time: Time, decisions: Vec<Decision>) -> Result<()> {
         if decisions.is_empty() {

@@ -115,7 +115,7 @@ pub struct Finding {
     /// Whether `promote` did or noticed something about it in this run that it had not before.
     #[serde(default, skip_serializing_if = "is_default")]
     pub news: bool,
-    /// Whether a person dismissed it.
+    /// Whether a person dismissed it, or took its lesson out.
     #[serde(default, skip_serializing_if = "is_default")]
     pub dismissed: bool,
     /// Fields of the user's own, which pass through.
@@ -132,6 +132,32 @@ impl Finding {
     /// Its place among findings: the smallest matters most.
     pub fn rank(&self) -> Reverse<(bool, u32, u64)> {
         rank(self.has(Sign::Failing), self.count, self.events)
+    }
+
+    /// Every id that ties a [`Members`] to it.
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.members.ids(&self.pattern)
+    }
+
+    /// Whether a person has to do something: a job is down, a fix did not hold, success was claimed falsely, or it
+    /// recurs and has no lesson.
+    pub fn needs_decision(&self) -> bool {
+        let is_unresolved = match self.action {
+            Some(Action::Relapsed) => true,
+            Some(Action::Holding | Action::Updated) => false,
+            // The lesson is about reporting. What failed behind the report is still broken.
+            Some(Action::Promoted) => self.has(Sign::FalseSuccess),
+            Some(Action::Skipped) | None => {
+                let is_alarming = self.has(Sign::FalseSuccess) || (self.has(Sign::Relapse) && !self.tried.is_empty());
+                self.lesson_since.is_none() && (self.status == Frequency::Recurring || (self.count > 0 && is_alarming))
+            }
+        };
+        !self.dismissed && !self.is_ad_hoc() && (is_unresolved || self.has(Sign::Failing) || self.has(Sign::Silent))
+    }
+
+    /// Whether it counts something other than a mistake, and so is never promoted.
+    pub fn is_ad_hoc(&self) -> bool {
+        self.of == Some(Kind::Note) || self.by.is_some()
     }
 
     /// Whether it has this sign.
@@ -268,6 +294,12 @@ pub struct Makeup {
     pub wordings: Vec<String>,
 }
 
+impl Makeup {
+    fn ids<'a>(&'a self, pattern: &'a str) -> impl Iterator<Item = &'a str> {
+        std::iter::once(pattern).chain(self.shapes.iter().chain(&self.events).map(String::as_str))
+    }
+}
+
 /// A pattern's id with its [`Makeup`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Members {
@@ -281,6 +313,6 @@ pub struct Members {
 impl Members {
     /// Every id that ties another record to this pattern: its own, its shapes' and its events'.
     pub fn ids(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(&self.pattern).chain(&self.makeup.shapes).chain(&self.makeup.events).map(String::as_str)
+        self.makeup.ids(&self.pattern)
     }
 }
