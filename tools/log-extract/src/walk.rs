@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use chrono::NaiveDate;
 use shared::record::Trouble;
 use walkdir::{DirEntry, WalkDir};
 
@@ -129,7 +130,9 @@ impl Walk<'_> {
         }
         let links_into_private = entry.path_is_symlink()
             && real_path.parent().is_some_and(|folder| never_entered(&plain_name(folder)).is_some());
-        if links_into_private || names.iter().any(|name| is_private(name)) {
+        // A self-review is named for its job, which may be `env-check`, and lies in its day's folder.
+        let in_day_folder = real_path.parent().is_some_and(|folder| plain_name(folder).parse::<NaiveDate>().is_ok());
+        if links_into_private || (!in_day_folder && names.iter().any(|name| is_private(name))) {
             return Some(PRIVATE);
         }
         let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());

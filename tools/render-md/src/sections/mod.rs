@@ -1,10 +1,14 @@
 //! The report: a [`Section`] for each kind of record, and then what was read.
 
+pub mod coverage;
+mod findings;
+mod others;
 mod proposals;
 mod scorecards;
 mod tasks;
 
 use anyhow::Result;
+use chrono::NaiveDate;
 use shared::clock::Clock;
 use shared::record::Summary;
 use shared::stream::{self, Line};
@@ -14,6 +18,8 @@ use shared::stream::{self, Line};
 pub struct Page {
     pub markdown: String,
     pub news: bool,
+    /// The day that `{date}` and `{week}` in an output path stand for, if that is not today.
+    pub day: Option<NaiveDate>,
 }
 
 impl Page {
@@ -38,10 +44,12 @@ pub trait Section {
 
 /// Reads stdin and makes the report.
 pub fn report(clock: &Clock) -> Result<(Page, Summary)> {
-    let mut sections: [Box<dyn Section>; 3] = [
+    let mut sections: [Box<dyn Section>; 5] = [
+        Box::<findings::Findings>::default(),
         Box::<proposals::Proposals>::default(),
         Box::<scorecards::Scorecards>::default(),
         Box::<tasks::Tasks>::default(),
+        Box::<others::Others>::default(),
     ];
     let summary = stream::read(|line| {
         for section in &mut sections {
@@ -53,6 +61,8 @@ pub fn report(clock: &Clock) -> Result<(Page, Summary)> {
     })?;
     let mut page = Page::default();
     page.add(format!("# Thrice report, {}", clock.today()));
+    coverage::alarms(&mut page, &summary);
     sections.iter().for_each(|section| section.render(&mut page, &summary, clock));
+    coverage::footer(&mut page, &summary);
     Ok((page, summary))
 }
