@@ -7,8 +7,8 @@ use shared::block::Block;
 use shared::clock::{Clock, Time};
 use shared::ledger::Decision;
 use shared::record::{Author, Finding, Lesson, LessonState, Members, Write};
-use shared::text::{clip, counted, one_line};
 use shared::redact;
+use shared::text::{clip, counted, one_line};
 
 use crate::entry::{self, FIX, PATTERN};
 use crate::memory::Memory;
@@ -83,14 +83,19 @@ impl<'a> Book<'a> {
             let is_active = lesson.state == LessonState::Active;
             if is_active && self.sheet.get(id).is_none() {
                 // A person may have cut the Evidence line, and the id with it.
-                let same = |text: &str, label| entry::field(text, label).is_some_and(|v| Some(v) == entry::field(&lesson.entry, label));
+                let same = |text: &str, label| {
+                    entry::field(text, label).is_some_and(|v| Some(v) == entry::field(&lesson.entry, label))
+                };
                 self.sheet.claim(id, |text| same(text, PATTERN) || same(text, FIX));
             }
             match self.sheet.get(id) {
                 Some(text) => take_in_entry(lesson, &redact::secrets(text), now),
                 None if is_active && !stands_in(self.file, id) => {
                     restart(lesson, LessonState::Deleted, now);
-                    self.notices.push(format!("{} was deleted by hand; it returns only after three new incidents.", name(lesson)));
+                    self.notices.push(format!(
+                        "{} was deleted by hand; it returns only after three new incidents.",
+                        name(lesson)
+                    ));
                 }
                 None => {}
             }
@@ -98,11 +103,15 @@ impl<'a> Book<'a> {
     }
 
     fn restore(&mut self) {
-        let lost = self.lessons.iter().filter(|(id, lesson)| lesson.state == LessonState::Active && !stands_in(self.file, id));
+        let lost =
+            self.lessons.iter().filter(|(id, lesson)| lesson.state == LessonState::Active && !stands_in(self.file, id));
         let count = lost.map(|(id, lesson)| self.sheet.put(id, &lesson.entry)).count();
         if count > 0 {
             let path = self.memory.path.display();
-            self.notices.push(format!("The block was gone from {path}; {} restored from the ledger.", counted(count, "lesson")));
+            self.notices.push(format!(
+                "The block was gone from {path}; {} restored from the ledger.",
+                counted(count, "lesson")
+            ));
         }
     }
 
@@ -126,13 +135,18 @@ impl<'a> Book<'a> {
 
     /// Whether a person already has these words in the file, outside the block.
     pub fn already_says(&self, rule: &str) -> bool {
-        Block::LESSONS.remove(self.file).is_ok_and(|own| own.lines().any(|line| line.trim_start_matches([' ', '-', '*']).trim() == rule))
+        Block::LESSONS
+            .remove(self.file)
+            .is_ok_and(|own| own.lines().any(|line| line.trim_start_matches([' ', '-', '*']).trim() == rule))
     }
 
     /// Puts a lesson in the block, whether or not it fits.
     pub fn put(&mut self, lesson: Lesson) {
         let id = lesson.members.pattern.clone();
-        if self.sheet.get(&id).is_some() || !stands_in(self.file, &id) || self.found.as_ref().is_some_and(|f| f.get(&id).is_some()) {
+        if self.sheet.get(&id).is_some()
+            || !stands_in(self.file, &id)
+            || self.found.as_ref().is_some_and(|f| f.get(&id).is_some())
+        {
             self.sheet.put(&id, &lesson.entry);
         }
         self.lessons.insert(id, lesson);
@@ -174,9 +188,10 @@ impl<'a> Book<'a> {
     /// Built-in advice goes first, then the agent's rules, then a person's; of equals, the one quiet for longest.
     fn archive_weakest(&mut self, weaker_than: Option<Author>, limit: &str) -> bool {
         let in_block = self.lessons.iter().filter_map(|(id, lesson)| Some((lesson, self.sheet.get(id)?)));
-        let weakest = in_block
-            .filter(|(lesson, _)| weaker_than.is_none_or(|author| lesson.fix_by < author))
-            .min_by_key(|(lesson, _)| (lesson.fix_by, lesson.edited, lesson.relapses.last().copied().or(lesson.last_incident)));
+        let weakest =
+            in_block.filter(|(lesson, _)| weaker_than.is_none_or(|author| lesson.fix_by < author)).min_by_key(
+                |(lesson, _)| (lesson.fix_by, lesson.edited, lesson.relapses.last().copied().or(lesson.last_incident)),
+            );
         let Some((lesson, text)) = weakest else { return false };
         let id = lesson.members.pattern.clone();
         self.archived.push(text.to_owned());
@@ -187,7 +202,8 @@ impl<'a> Book<'a> {
 
     fn budget_passed(&self) -> Option<String> {
         let size = Block::LESSONS.write("", &self.sheet.body()).map_or(0, |block| block.chars().count());
-        (size > self.memory.budget && !self.sheet.is_blank()).then(|| format!("the block's budget of {} characters", self.memory.budget))
+        (size > self.memory.budget && !self.sheet.is_blank())
+            .then(|| format!("the block's budget of {} characters", self.memory.budget))
     }
 
     fn limit_passed(&self) -> Option<String> {
@@ -213,14 +229,19 @@ impl<'a> Book<'a> {
     /// What the ledger must be told.
     pub fn decisions(&self) -> Vec<Decision> {
         let changed = self.lessons.iter().filter(|(id, lesson)| self.recorded.get(*id) != Some(lesson));
-        let mut decisions: Vec<Decision> = changed.map(|(_, lesson)| Decision::Lesson(Box::new(lesson.clone()))).collect();
+        let mut decisions: Vec<Decision> =
+            changed.map(|(_, lesson)| Decision::Lesson(Box::new(lesson.clone()))).collect();
         decisions.extend(self.dismissed.clone().map(|members| Decision::Dismiss { members }));
         let file = self.memory.key.clone();
         if self.undoing.is_some() {
             decisions.push(Decision::Undo { file });
             return decisions;
         }
-        let mut write = Write { file, dismissed: self.dismissed.as_ref().map(|members| members.pattern.clone()), ..Write::default() };
+        let mut write = Write {
+            file,
+            dismissed: self.dismissed.as_ref().map(|members| members.pattern.clone()),
+            ..Write::default()
+        };
         for id in self.lessons.keys() {
             match (self.found.as_ref().and_then(|found| found.get(id)), self.sheet.get(id)) {
                 (None, Some(_)) => write.added.push(id.clone()),

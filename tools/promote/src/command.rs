@@ -55,14 +55,16 @@ impl Command {
 
 /// The finding with this id, and the memory file for which it was last seen.
 fn find(id: &str, piped: &[Finding], store: &Store) -> Result<(Finding, Option<PathBuf>)> {
-    let remembered = ledger::last_findings()?.into_iter().map(|finding| (news::memory_of(&finding).map(PathBuf::from), finding));
+    let remembered =
+        ledger::last_findings()?.into_iter().map(|finding| (news::memory_of(&finding).map(PathBuf::from), finding));
     let lessons = store.past.lessons().map(|lesson| {
         let finding = Finding { fix: Some(lesson.fix.clone()), ..review::without_incident(lesson) };
         (Some(PathBuf::from(&lesson.memory)), finding)
     });
     let all = piped.iter().map(|finding| (None, finding.clone())).chain(remembered).chain(lessons);
-    let mut matches: Vec<_> =
-        all.filter(|(_, found)| found.pattern == id || (id.len() >= SHORTEST_PREFIX && found.pattern.starts_with(id))).collect();
+    let mut matches: Vec<_> = all
+        .filter(|(_, found)| found.pattern == id || (id.len() >= SHORTEST_PREFIX && found.pattern.starts_with(id)))
+        .collect();
     if matches.iter().any(|(_, found)| found.pattern == id) {
         matches.retain(|(_, found)| found.pattern == id);
     }
@@ -77,20 +79,27 @@ fn find(id: &str, piped: &[Finding], store: &Store) -> Result<(Finding, Option<P
 
 fn adopt(book: &mut Book<'_>, finding: &Finding, typed: Option<&str>) -> Result<()> {
     let id = &finding.pattern;
-    let fix = typed.map(str::trim).filter(|fix| !fix.is_empty()).map(String::from).or(review::rule_of(finding).map(|(fix, _)| fix));
+    let fix = typed
+        .map(str::trim)
+        .filter(|fix| !fix.is_empty())
+        .map(String::from)
+        .or(review::rule_of(finding).map(|(fix, _)| fix));
     let fix = fix.with_context(|| format!("{id} has no rule for next time; give one: --adopt {id} 'what to do'"))?;
     let mut lesson = book.new_lesson(finding, &fix, Author::Human);
     if let Some(old) = book.lessons.get(id) {
-        lesson.former_fixes = old.former_fixes.iter().chain([&old.fix]).filter(|former| **former != lesson.fix).cloned().collect();
+        lesson.former_fixes =
+            old.former_fixes.iter().chain([&old.fix]).filter(|former| **former != lesson.fix).cloned().collect();
         if old.state == LessonState::Active && entry::field(&old.entry, entry::FIX).is_some() {
             (lesson.entry, lesson.edited) = (entry::revise(&old.entry, id, finding, Some(&fix), None), old.edited);
         }
     }
-    book.try_put(lesson).map_err(|limit| anyhow!("the lesson would pass {limit}; dismiss another, or raise --budget or --limit"))
+    book.try_put(lesson)
+        .map_err(|limit| anyhow!("the lesson would pass {limit}; dismiss another, or raise --budget or --limit"))
 }
 
 fn undo(args: &Args, store: &mut Store) -> Result<Value> {
-    let named: Vec<String> = args.memory.iter().chain(&args.prune).map(|path| memory::key(path)).collect::<Result<_>>()?;
+    let named: Vec<String> =
+        args.memory.iter().chain(&args.prune).map(|path| memory::key(path)).collect::<Result<_>>()?;
     let write = store.past.writes.iter().rfind(|write| named.is_empty() || named.contains(&write.file));
     let write = write.context("there is no write to undo")?.clone();
     if write.pruned.is_empty() {

@@ -23,7 +23,8 @@ static ORDERS: LazyLock<Phrases> = LazyLock::new(|| Words::new(&WORDS, "orders")
 
 /// A new entry.
 pub fn write(finding: &Finding, fix: &str) -> String {
-    let entry = format!("- **{PATTERN}:** {}\n{}\n{}", pattern(finding, fix), fix_line(fix), evidence_line(finding, None));
+    let entry =
+        format!("- **{PATTERN}:** {}\n{}\n{}", pattern(finding, fix), fix_line(fix), evidence_line(finding, None));
     // Findings need not have come through log-extract.
     redact::secrets(&entry).into_owned()
 }
@@ -41,7 +42,8 @@ pub fn revise(entry: &str, id: &str, finding: &Finding, fix: Option<&str>, retur
 
 /// A pattern's id as an entry shows it. One from outside Thrice could hold anything.
 pub fn shown_id(pattern: &str) -> String {
-    let is_plain = pattern.len() <= NAME_LIMIT && pattern.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte));
+    let is_plain = pattern.len() <= NAME_LIMIT
+        && pattern.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte));
     if is_plain && !pattern.is_empty() { pattern.to_owned() } else { id::short(id::hash([pattern])) }
 }
 
@@ -63,12 +65,16 @@ pub fn value<'a>(line: &'a str, label: &str) -> Option<&'a str> {
 }
 
 fn pattern(finding: &Finding, fix: &str) -> String {
-    let place = finding.project.as_ref().map(|project| format!("In {}: ", inline(project, NAME_LIMIT))).unwrap_or_default();
-    let command = finding.command.as_deref().filter(|command| !ORDERS.is_in(command)).map(|command| code(command, QUOTE_LIMIT));
+    let place =
+        finding.project.as_ref().map(|project| format!("In {}: ", inline(project, NAME_LIMIT))).unwrap_or_default();
+    let command =
+        finding.command.as_deref().filter(|command| !ORDERS.is_in(command)).map(|command| code(command, QUOTE_LIMIT));
     let what = match finding.origin {
         Some(Origin::Tool) => machine_failure(finding, command),
         Some(Origin::Guest) => "Something that others in a group chat pointed out.".to_owned(),
-        _ if finding.has(Sign::Unverified) => format!("Said without having done it: {}", inline(&finding.text, QUOTE_LIMIT)),
+        _ if finding.has(Sign::Unverified) => {
+            format!("Said without having done it: {}", inline(&finding.text, QUOTE_LIMIT))
+        }
         _ if finding.text.contains(fix) && finding.origin == Some(Origin::Human) => match command {
             Some(command) => format!("The user keeps correcting {command}."),
             None => "The user has had to repeat this instruction.".to_owned(),

@@ -39,10 +39,13 @@ const HELD: usize = 1000;
 /// In: findings from recurrence-count. Out: the same, with `action` and `reason`, and one more for each lesson that had
 /// no incident. Only its own marked block in the file ever changes.
 #[derive(Debug, Parser)]
-#[command(version, after_help = "\
+#[command(
+    version,
+    after_help = "\
 Examples:
   log-extract ~/.openclaw | pattern-find | recurrence-count | promote --memory ~/.openclaw/workspace/AGENTS.md | render-md
-  log-extract --agents | pattern-find | recurrence-count | promote --memory ~/.claude/rules/thrice.md --dry-run | render-md")]
+  log-extract --agents | pattern-find | recurrence-count | promote --memory ~/.claude/rules/thrice.md --dry-run | render-md"
+)]
 struct Args {
     /// The file that the agent loads; --adopt, --dismiss and --undo default to the one used last
     #[arg(long, value_name = "FILE", required_unless_present_any = ["command", "prune"])]
@@ -125,7 +128,13 @@ fn read(args: &Args, output: &mut Output) -> Result<(Vec<Finding>, Summary)> {
     Ok((findings, summary))
 }
 
-fn decide(args: &Args, command: Option<&Command>, findings: &mut Vec<Finding>, summary: &mut Summary, clock: Clock) -> Result<()> {
+fn decide(
+    args: &Args,
+    command: Option<&Command>,
+    findings: &mut Vec<Finding>,
+    summary: &mut Summary,
+    clock: Clock,
+) -> Result<()> {
     let mut store = Store::open(clock, args.dry_run)?;
     if args.dry_run {
         summary.notice(Trouble::new("This was a dry run: nothing was written."));
@@ -139,7 +148,8 @@ fn decide(args: &Args, command: Option<&Command>, findings: &mut Vec<Finding>, s
     if let Some(path) = &args.memory {
         let memory = Memory::new(path, args)?;
         summary.memory = Some(path.display().to_string());
-        let (reviewed, notices) = store.change(&memory, |book, past| Ok(review::run(book, past, findings.clone(), summary)))?;
+        let (reviewed, notices) =
+            store.change(&memory, |book, past| Ok(review::run(book, past, findings.clone(), summary)))?;
         *findings = reviewed;
         notices.into_iter().for_each(|notice| summary.notice(Trouble::new(notice)));
         news::mark(findings, &memory, args.dry_run)?;

@@ -62,7 +62,8 @@ impl Memory {
     /// What to tell someone whose lesson about a cron job went into this file, if such jobs never load it.
     pub fn missed_by_cron(&self) -> Option<String> {
         let name = name(&self.path);
-        (!LOADED_BY_CRON.contains(&name)).then(|| format!("OpenClaw's cron jobs never load {name}; use --memory with the workspace's AGENTS.md"))
+        (!LOADED_BY_CRON.contains(&name))
+            .then(|| format!("OpenClaw's cron jobs never load {name}; use --memory with the workspace's AGENTS.md"))
     }
 }
 

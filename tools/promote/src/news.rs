@@ -18,10 +18,14 @@ pub fn memory_of(finding: &Finding) -> Option<&str> {
 
 /// Sets `news` on the findings that have come to need a decision, and remembers them all.
 pub fn mark(findings: &mut [Finding], memory: &Memory, dry_run: bool) -> Result<()> {
-    let (before, others): (Vec<_>, Vec<_>) = ledger::last_findings()?.into_iter().partition(|old| memory_of(old) == Some(&memory.key));
-    for finding in findings.iter_mut().filter(|finding| finding.action == Some(Action::Skipped) && finding.needs_decision()) {
+    let (before, others): (Vec<_>, Vec<_>) =
+        ledger::last_findings()?.into_iter().partition(|old| memory_of(old) == Some(&memory.key));
+    for finding in
+        findings.iter_mut().filter(|finding| finding.action == Some(Action::Skipped) && finding.needs_decision())
+    {
         let old = before.iter().find(|old| old.pattern == finding.pattern);
-        finding.news |= old.is_none_or(|old| old.status < finding.status || finding.signs.iter().any(|sign| !old.has(*sign)));
+        finding.news |=
+            old.is_none_or(|old| old.status < finding.status || finding.signs.iter().any(|sign| !old.has(*sign)));
     }
     let remember = |finding: &Finding| {
         let mut kept = Finding { action: None, reason: None, news: false, ..finding.clone() };

@@ -32,7 +32,8 @@ impl Past {
                 Decision::Dismiss { members } => past.dismissed.push(members.clone()),
                 Decision::Write(write) => past.writes.push(write.clone()),
                 Decision::Undo { file } => {
-                    let undone = past.writes.iter().rposition(|write| write.file == *file).map(|at| past.writes.remove(at));
+                    let undone =
+                        past.writes.iter().rposition(|write| write.file == *file).map(|at| past.writes.remove(at));
                     undone.and_then(|write| write.dismissed).inspect(|pattern| past.recall(pattern));
                 }
                 _ => {}
@@ -57,6 +58,10 @@ impl Past {
 /// Every id by which a lesson, dismissal or approved fix could find a finding.
 pub fn named_ids(entries: &[Entry]) -> HashSet<String> {
     let past = Past::new(entries);
-    let members = past.lessons().map(|lesson| &lesson.members).chain(&past.dismissed).chain(past.approved.iter().map(|fix| &fix.members));
+    let members = past
+        .lessons()
+        .map(|lesson| &lesson.members)
+        .chain(&past.dismissed)
+        .chain(past.approved.iter().map(|fix| &fix.members));
     members.flat_map(Members::ids).map(String::from).collect()
 }

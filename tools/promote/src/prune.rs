@@ -30,13 +30,17 @@ struct Old<'a> {
 
 /// Whether a finding is a single entry of a corrections file, which nothing else resembles or has answered.
 pub fn is_one_off(finding: &Finding) -> bool {
-    finding.events == 1 && finding.sources == [Source::Corrections] && finding.similar.is_empty() && finding.by.is_none()
+    finding.events == 1
+        && finding.sources == [Source::Corrections]
+        && finding.similar.is_empty()
+        && finding.by.is_none()
 }
 
 pub fn run(path: &Path, findings: &[Finding], summary: &mut Summary, store: &mut Store) -> Result<()> {
     let mode = path.metadata().with_context(|| path.display().to_string())?.permissions().mode();
     if !summary.is_complete() {
-        summary.notice(Trouble::new("Nothing was pruned: not everything was read, so no entry is known to be a one-off."));
+        summary
+            .notice(Trouble::new("Nothing was pruned: not everything was read, so no entry is known to be a one-off."));
         return Ok(());
     }
     let mut write = Write { file: memory::key(path)?, ..Write::default() };
@@ -51,7 +55,11 @@ pub fn run(path: &Path, findings: &[Finding], summary: &mut Summary, store: &mut
             let Some(span) = span_of(entry, &lines).filter(|span| span.start >= next) else { continue };
             let moved = lines[span.clone()].concat().replace("\r\n", "\n");
             let mark = id::short(id::hash([&moved, &entry.day.to_string()]));
-            pieces.push(format!("{MOVED}{mark}, dated {} -->\n{moved}{}", entry.day, if moved.ends_with('\n') { "" } else { "\n" }));
+            pieces.push(format!(
+                "{MOVED}{mark}, dated {} -->\n{moved}{}",
+                entry.day,
+                if moved.ends_with('\n') { "" } else { "\n" }
+            ));
             write.pruned.push((mark, span.start));
             kept += &lines[next..span.start].concat();
             next = span.end;
@@ -76,8 +84,10 @@ pub fn run(path: &Path, findings: &[Finding], summary: &mut Summary, store: &mut
 }
 
 fn old_entries<'a>(key: &str, findings: &'a [Finding], store: &Store) -> Vec<Old<'a>> {
-    let taught: BTreeSet<usize> = store.past.lessons().filter_map(|lesson| review::position(&lesson.members, findings)).collect();
-    let one_offs = findings.iter().enumerate().filter(|(place, finding)| is_one_off(finding) && !taught.contains(place));
+    let taught: BTreeSet<usize> =
+        store.past.lessons().filter_map(|lesson| review::position(&lesson.members, findings)).collect();
+    let one_offs =
+        findings.iter().enumerate().filter(|(place, finding)| is_one_off(finding) && !taught.contains(place));
     let mut old: Vec<Old<'_>> = one_offs
         .filter_map(|(_, finding)| {
             let evidence = finding.evidence.first()?;
@@ -108,7 +118,9 @@ pub fn undo(write: &Write, store: &mut Store) -> Result<()> {
     let (path, archive) = (Path::new(&write.file), archive_of(Path::new(&write.file)));
     let body = Block::ARCHIVE.read(&file::read_exact(&archive)?)?.unwrap_or_default();
     let piece = |mark: &str| {
-        let start = body.find(&format!("{MOVED}{mark}")).with_context(|| format!("{}: entry {mark} is gone", archive.display()))?;
+        let start = body
+            .find(&format!("{MOVED}{mark}"))
+            .with_context(|| format!("{}: entry {mark} is gone", archive.display()))?;
         anyhow::Ok(&body[start..body[start..].find(&format!("\n{MOVED}")).map_or(body.len(), |end| start + end + 1)])
     };
     let pieces: Vec<&str> = write.pruned.iter().map(|(mark, _)| piece(mark)).collect::<Result<_>>()?;
@@ -119,13 +131,16 @@ pub fn undo(write: &Write, store: &mut Store) -> Result<()> {
         for (piece, (_, start)) in pieces.iter().zip(&write.pruned) {
             let (heading, entry) = piece.split_once('\n').unwrap_or_default();
             let day = heading.rsplit(' ').nth(1).unwrap_or_default();
-            let (entry, place) = if is_as_left { (entry.to_owned(), *start) } else { (format!("\n## {day}\n\n{entry}"), usize::MAX) };
+            let (entry, place) =
+                if is_as_left { (entry.to_owned(), *start) } else { (format!("\n## {day}\n\n{entry}"), usize::MAX) };
             let place = place.min(lines.len());
             lines.splice(place..place, entry.lines().map(|line| format!("{line}{newline}")));
         }
         Ok(lines.concat())
     })?;
-    store.edit(&archive, |old| Block::ARCHIVE.write(old, &pieces.iter().fold(body.clone(), |body, piece| body.replacen(piece, "", 1))))?;
+    store.edit(&archive, |old| {
+        Block::ARCHIVE.write(old, &pieces.iter().fold(body.clone(), |body, piece| body.replacen(piece, "", 1)))
+    })?;
     store.record(vec![Decision::Undo { file: write.file.clone() }])
 }
 

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
-use shared::record::{Action, Author, Finding, Frequency, Incident, Lesson, LessonState, Members, Source, Summary, Window};
+use shared::record::{
+    Action, Author, Finding, Frequency, Incident, Lesson, LessonState, Members, Source, Summary, Window,
+};
 use shared::text::counted;
 use shared::timeline::{self, Since};
 use shared::{redact, terms};
@@ -33,9 +35,13 @@ pub fn run(book: &mut Book<'_>, past: &Past, mut findings: Vec<Finding>, summary
     for id in book.lessons.keys().cloned().collect::<Vec<_>>() {
         let lesson = book.lessons[&id].clone();
         let place = position(&lesson.members, &findings).or_else(|| {
-            (lesson.state == LessonState::Active).then(|| findings.push(without_incident(&lesson))).map(|()| findings.len() - 1)
+            (lesson.state == LessonState::Active)
+                .then(|| findings.push(without_incident(&lesson)))
+                .map(|()| findings.len() - 1)
         });
-        let Some(finding) = place.map(|place| &mut findings[place]).filter(|finding| !finding.dismissed) else { continue };
+        let Some(finding) = place.map(|place| &mut findings[place]).filter(|finding| !finding.dismissed) else {
+            continue;
+        };
         let is_approved = past.approved.iter().any(|approved| Some(&approved.fix) == finding.fix.as_ref());
         match lesson.state {
             LessonState::Active => check(book, lesson, finding, is_approved, summary),
@@ -45,7 +51,9 @@ pub fn run(book: &mut Book<'_>, past: &Past, mut findings: Vec<Finding>, summary
     }
     // A person's rules are placed first, so that they do not displace advice that was written a moment before.
     let mut waiting: Vec<&mut Finding> = findings.iter_mut().filter(|finding| finding.action.is_none()).collect();
-    waiting.sort_by_key(|finding| (std::cmp::Reverse(rule_of(finding).map(|(_, by)| by)), finding.rank(), finding.pattern.clone()));
+    waiting.sort_by_key(|finding| {
+        (std::cmp::Reverse(rule_of(finding).map(|(_, by)| by)), finding.rank(), finding.pattern.clone())
+    });
     for finding in waiting {
         let is_approved = past.approved.iter().any(|approved| Some(&approved.fix) == finding.fix.as_ref());
         match rule_of(finding).filter(|_| finding.status == Frequency::Recurring || is_approved) {
@@ -58,8 +66,14 @@ pub fn run(book: &mut Book<'_>, past: &Past, mut findings: Vec<Finding>, summary
 
 /// The rule that a finding's lesson would have: one that someone wrote, or else a sign's specific advice.
 pub fn rule_of(finding: &Finding) -> Option<(String, Author)> {
-    let written = finding.fix.clone().filter(|fix| !fix.trim().is_empty()).map(|fix| (fix, finding.fix_by.unwrap_or(Author::Agent)));
-    let advice = || finding.signs.iter().find(|sign| sign.advice_is_a_rule()).map(|sign| (sign.advice().to_owned(), Author::Advice));
+    let written = finding
+        .fix
+        .clone()
+        .filter(|fix| !fix.trim().is_empty())
+        .map(|fix| (fix, finding.fix_by.unwrap_or(Author::Agent)));
+    let advice = || {
+        finding.signs.iter().find(|sign| sign.advice_is_a_rule()).map(|sign| (sign.advice().to_owned(), Author::Advice))
+    };
     written.or_else(advice).filter(|_| !finding.is_ad_hoc())
 }
 
@@ -76,13 +90,21 @@ pub fn pass_over(finding: &mut Finding) {
 pub fn position(members: &Members, findings: &[Finding]) -> Option<usize> {
     let ids: BTreeSet<&str> = members.ids().collect();
     let by_id = findings.iter().position(|finding| finding.pattern == members.pattern);
-    by_id.or_else(|| findings.iter().position(|finding| !finding.is_ad_hoc() && finding.ids().any(|id| ids.contains(id))))
+    by_id.or_else(|| {
+        findings.iter().position(|finding| !finding.is_ad_hoc() && finding.ids().any(|id| ids.contains(id)))
+    })
 }
 
 /// A stand-in for a lesson's finding.
 pub fn without_incident(lesson: &Lesson) -> Finding {
     let Members { pattern, makeup } = lesson.members.clone();
-    Finding { pattern, members: makeup, text: lesson.text.clone(), last_day: lesson.last_incident, ..Finding::default() }
+    Finding {
+        pattern,
+        members: makeup,
+        text: lesson.text.clone(),
+        last_day: lesson.last_incident,
+        ..Finding::default()
+    }
 }
 
 fn decide(finding: &mut Finding, action: Action, reason: impl Into<String>) {
@@ -94,7 +116,9 @@ fn explain(finding: &mut Finding, min: u32) {
         _ if finding.is_ad_hoc() => "ad hoc counts are never promoted".to_owned(),
         (Frequency::Quiet, None) => "its events have no date; log-extract --day gives them one".to_owned(),
         (Frequency::Quiet, Some(day)) => format!("no incident in the window; last seen {day}"),
-        (Frequency::OneOff | Frequency::Watching, _) => format!("{} so far; a lesson takes {min}", counted(finding.count, "incident")),
+        (Frequency::OneOff | Frequency::Watching, _) => {
+            format!("{} so far; a lesson takes {min}", counted(finding.count, "incident"))
+        }
         (Frequency::Recurring, _) if finding.tried.is_empty() => "no rule for next time has been written".to_owned(),
         (Frequency::Recurring, _) => "no rule for next time has been written, only one-time repairs".to_owned(),
     };
@@ -103,7 +127,11 @@ fn explain(finding: &mut Finding, min: u32) {
 
 fn promote(book: &mut Book<'_>, finding: &mut Finding, fix: &str, by: Author) {
     if book.already_says(fix) {
-        return decide(finding, Action::Skipped, "its rule is already in the memory file, and a second copy would not help");
+        return decide(
+            finding,
+            Action::Skipped,
+            "its rule is already in the memory file, and a second copy would not help",
+        );
     }
     if let Err(limit) = book.try_put(book.new_lesson(finding, fix, by)) {
         return decide(finding, Action::Skipped, format!("held back: its lesson would pass {limit}"));
@@ -145,9 +173,15 @@ fn reconsider(lesson: &Lesson, finding: &mut Finding, book: &Book<'_>) {
     match lesson.state {
         LessonState::Deleted if new < Window::MIN as usize => {
             finding.dismissed = true;
-            decide(finding, Action::Skipped, format!("its lesson was taken out on {day}; {new} of 3 new incidents since"));
+            decide(
+                finding,
+                Action::Skipped,
+                format!("its lesson was taken out on {day}; {new} of 3 new incidents since"),
+            );
         }
-        LessonState::Archived if new == 0 => decide(finding, Action::Skipped, format!("its lesson went to the archive on {day}")),
+        LessonState::Archived if new == 0 => {
+            decide(finding, Action::Skipped, format!("its lesson went to the archive on {day}"))
+        }
         _ => {}
     }
 }
@@ -164,7 +198,8 @@ fn check(book: &mut Book<'_>, mut lesson: Lesson, finding: &mut Finding, is_appr
     let is_new_return = returned > lesson.relapses.last().copied();
     let new_fix = better_fix(&lesson, finding, is_approved);
     if is_new_return {
-        lesson.relapses = lesson.relapses.iter().chain(&returns).copied().collect::<BTreeSet<_>>().into_iter().collect();
+        lesson.relapses =
+            lesson.relapses.iter().chain(&returns).copied().collect::<BTreeSet<_>>().into_iter().collect();
         lesson.members.makeup = finding.members.clone();
         book.lessons.insert(id.clone(), lesson.clone());
     }
@@ -199,7 +234,8 @@ fn holding(lesson: &Lesson, finding: &Finding, summary: &Summary, today: NaiveDa
         return (Action::Skipped, "not everything was read, so whether its lesson holds is unknown".to_owned());
     }
     let written = lesson.since.date_naive();
-    let last_seen = [lesson.relapses.last().copied(), finding.last_day.filter(|day| *day <= today), summary.filters.since];
+    let last_seen =
+        [lesson.relapses.last().copied(), finding.last_day.filter(|day| *day <= today), summary.filters.since];
     let from = last_seen.into_iter().flatten().fold(written, NaiveDate::max);
     let reason = match timeline::since(from, [], today) {
         Since::Quiet(days @ 1..) => format!("no incident in {}; lesson written {written}", counted(days, "day")),
@@ -212,10 +248,14 @@ fn holding(lesson: &Lesson, finding: &Finding, summary: &Summary, today: NaiveDa
 fn better_fix(lesson: &Lesson, finding: &Finding, is_approved: bool) -> Option<(String, Author)> {
     let best = rule_of(finding).filter(|(_, by)| is_approved || *by > lesson.fix_by);
     let newer = finding.latest_rule.as_ref().filter(|rule| {
-        rule.day >= Some(lesson.since.date_naive()) && rule.day > lesson.last_incident && rule.by >= lesson.fix_by && !restates(&rule.text, &lesson.fix)
+        rule.day >= Some(lesson.since.date_naive())
+            && rule.day > lesson.last_incident
+            && rule.by >= lesson.fix_by
+            && !restates(&rule.text, &lesson.fix)
     });
     let mut candidates = best.into_iter().chain(newer.map(|rule| (rule.text.clone(), rule.by)));
-    let is_fresh = |fix: &str| !lesson.former_fixes.iter().chain([&lesson.fix]).any(|known| *known == redact::secrets(fix));
+    let is_fresh =
+        |fix: &str| !lesson.former_fixes.iter().chain([&lesson.fix]).any(|known| *known == redact::secrets(fix));
     candidates.find(|(fix, _)| !lesson.edited && is_fresh(fix))
 }
 

@@ -46,7 +46,12 @@ impl Sheet {
 
     /// The ids shown by entries that no lesson has claimed.
     pub fn unclaimed_ids(&self) -> Vec<String> {
-        self.0.iter().filter(|piece| piece.id.is_none()).filter_map(|piece| entry::id_in(&piece.text)).map(String::from).collect()
+        self.0
+            .iter()
+            .filter(|piece| piece.id.is_none())
+            .filter_map(|piece| entry::id_in(&piece.text))
+            .map(String::from)
+            .collect()
     }
 
     pub fn get(&self, id: &str) -> Option<&str> {

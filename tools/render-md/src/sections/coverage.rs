@@ -46,7 +46,11 @@ pub fn footer(page: &mut Page, summary: &Summary) {
 
 fn files(counts: &Counts) -> String {
     let parts: Vec<String> = counts.0.iter().map(|(name, count)| format!("{} {count}", inline(name, 60))).collect();
-    format!("{}{}", counted(counts.total(), "file"), if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(", ")) })
+    format!(
+        "{}{}",
+        counted(counts.total(), "file"),
+        if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(", ")) }
+    )
 }
 
 fn list(troubles: &[Trouble]) -> String {
@@ -54,7 +58,8 @@ fn list(troubles: &[Trouble]) -> String {
         Some(file) => format!("- {}: {}\n", place(file, trouble.line), inline(&trouble.text, 300)),
         None => format!("- {}\n", inline(&trouble.text, 300)),
     };
-    let more = troubles.len().checked_sub(SHOWN).filter(|more| *more > 0).map(|more| format!("- And at least {more} more.\n"));
+    let more =
+        troubles.len().checked_sub(SHOWN).filter(|more| *more > 0).map(|more| format!("- And at least {more} more.\n"));
     troubles.iter().take(SHOWN).map(item).chain(more).collect()
 }
 

@@ -30,19 +30,27 @@ pub fn full(finding: &Finding, style: &Style<'_>) -> [String; 3] {
     let signs: Vec<Sign> = finding.signs.iter().copied().filter(|sign| is_telling(*sign)).take(SIGNS_SHOWN).collect();
     let details = || finding.sign_details.iter().filter(|detail| signs.contains(&detail.sign));
     for sign in &signs {
-        let text = details().find(|detail| detail.sign == *sign).map(|detail| inline(&detail.text, TEXT_LIMIT)).unwrap_or_default();
+        let text = details()
+            .find(|detail| detail.sign == *sign)
+            .map(|detail| inline(&detail.text, TEXT_LIMIT))
+            .unwrap_or_default();
         lines.push(format!("**{}**{}{text}", sign.name(), if text.is_empty() { "" } else { ": " }));
     }
     lines.extend(finding.cause.as_ref().map(|cause| format!("Cause: {}", inline(cause, TEXT_LIMIT))));
     lines.push(fix(finding));
-    lines.extend(finding.tried.last().map(|tried| format!("Tried{}: {}", on_day(tried), inline(&tried.text, TEXT_LIMIT))));
+    lines.extend(
+        finding.tried.last().map(|tried| format!("Tried{}: {}", on_day(tried), inline(&tried.text, TEXT_LIMIT))),
+    );
     let worked = finding.sign_details.iter().find_map(|detail| detail.worked.as_ref());
     lines.extend(worked.map(|call| format!("Worked afterwards, which may not be safe: {}", code(call, TITLE_LIMIT))));
     lines.extend(advice(finding).map(|advice| format!("Advice: {}", inline(advice, TEXT_LIMIT))));
     // Both halves of the leading sign, and then other days.
     let mut cited: Vec<&Evidence> = details().next().map(|detail| detail.evidence.iter().collect()).unwrap_or_default();
     for evidence in finding.evidence.iter().rev() {
-        if !cited.iter().any(|other| (&other.file, other.line, other.day) == (&evidence.file, evidence.line, evidence.day)) {
+        if !cited
+            .iter()
+            .any(|other| (&other.file, other.line, other.day) == (&evidence.file, evidence.line, evidence.day))
+        {
             cited.push(evidence);
         }
     }
@@ -50,7 +58,11 @@ pub fn full(finding: &Finding, style: &Style<'_>) -> [String; 3] {
     cited.sort_by_key(|evidence| evidence.day);
     lines.extend(cited.into_iter().map(|evidence| citation(evidence, finding)));
     lines.extend(next_step(finding, style));
-    [format!("### {}", title(finding)), figures(finding, style), lines.iter().map(|line| format!("- {line}\n")).collect()]
+    [
+        format!("### {}", title(finding)),
+        figures(finding, style),
+        lines.iter().map(|line| format!("- {line}\n")).collect(),
+    ]
 }
 
 /// One list item.
@@ -69,7 +81,11 @@ pub fn brief(finding: &Finding, style: &Style<'_>) -> String {
 }
 
 fn title(finding: &Finding) -> String {
-    let text = if finding.origin == Some(Origin::Tool) { code(&finding.text, TITLE_LIMIT) } else { inline(&finding.text, TITLE_LIMIT) };
+    let text = if finding.origin == Some(Origin::Tool) {
+        code(&finding.text, TITLE_LIMIT)
+    } else {
+        inline(&finding.text, TITLE_LIMIT)
+    };
     match finding.job.as_ref().or(finding.project.as_ref()).filter(|place| !finding.text.contains(*place)) {
         Some(place) => format!("{}: {text}", inline(place, 40)),
         None => text,
@@ -83,7 +99,9 @@ fn figures(finding: &Finding, style: &Style<'_>) -> String {
         (0, None) => format!("{events}, undated"),
         (0, Some((first, last))) if first == last => format!("{events} on {first}"),
         (0, Some((first, last))) => format!("{events}, {first} to {last}"),
-        (count, _) if finding.has(Sign::Silent) => format!("{} missed on {}", sparkline(finding, &style.window), counted(count, "day")),
+        (count, _) if finding.has(Sign::Silent) => {
+            format!("{} missed on {}", sparkline(finding, &style.window), counted(count, "day"))
+        }
         (count, _) => {
             let raw = if finding.events > u64::from(count) { format!(" ({events})") } else { String::new() };
             format!("{} {}{raw}", sparkline(finding, &style.window), counted(count, "incident"))
@@ -134,7 +152,8 @@ fn on_day(evidence: &Evidence) -> String {
 /// The place, and what stands there unless the title has said it.
 fn citation(evidence: &Evidence, finding: &Finding) -> String {
     let at = evidence.file.as_deref().map(|file| place(file, evidence.line)).unwrap_or_default();
-    let quote = (evidence.text != finding.text || at.is_empty()).then(|| format!(": {}", inline(&evidence.text, QUOTE_LIMIT)));
+    let quote =
+        (evidence.text != finding.text || at.is_empty()).then(|| format!(": {}", inline(&evidence.text, QUOTE_LIMIT)));
     let day = evidence.day.map(|day| day.to_string()).unwrap_or_default();
     let start = [day, at].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
     format!("{}{}", if start.is_empty() { "Seen" } else { &start }, quote.unwrap_or_default())
@@ -143,9 +162,13 @@ fn citation(evidence: &Evidence, finding: &Finding) -> String {
 /// Why it is no lesson, and the command that settles it.
 fn next_step(finding: &Finding, style: &Style<'_>) -> Option<String> {
     let memory = quoted(&from_home(style.memory?));
-    let command = |flag: &str, rest: &str| code(&format!("promote --memory {memory} --{flag} {}{rest}", quoted(&finding.pattern)), 500);
+    let command = |flag: &str, rest: &str| {
+        code(&format!("promote --memory {memory} --{flag} {}{rest}", quoted(&finding.pattern)), 500)
+    };
     match finding.action? {
-        Action::Skipped if finding.has(Sign::Silent) => Some(format!("If it was stopped on purpose: {}", command("dismiss", ""))),
+        Action::Skipped if finding.has(Sign::Silent) => {
+            Some(format!("If it was stopped on purpose: {}", command("dismiss", "")))
+        }
         Action::Skipped if finding.lesson_since.is_none() => {
             let adopt = command("adopt", if finding.fix.is_some() { "" } else { " 'RULE'" });
             Some(format!("No lesson: {}. Make one with {adopt}, or use `--dismiss`.", reason(finding)))

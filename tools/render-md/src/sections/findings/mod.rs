@@ -109,7 +109,10 @@ impl Section for Findings {
         if self.parts.is_empty() && summary.window.is_none() {
             return;
         }
-        let style = Style { window: summary.window.unwrap_or_else(|| Window::standard(clock)), memory: summary.memory.as_deref() };
+        let style = Style {
+            window: summary.window.unwrap_or_else(|| Window::standard(clock)),
+            memory: summary.memory.as_deref(),
+        };
         page.news |= self.news;
         page.add(self.headline(summary, &style.window));
         let in_window = self.parts.keys().any(|part| *part <= Part::AdHoc);
@@ -125,7 +128,12 @@ impl Section for Findings {
 
 /// A job that is down comes first, then fixes that did not hold, then false successes.
 fn urgency(finding: &Finding) -> impl Ord + use<'_> {
-    let alarms = [finding.has(Sign::Failing), finding.action == Some(Action::Relapsed), finding.has(Sign::Silent), finding.has(Sign::FalseSuccess)];
+    let alarms = [
+        finding.has(Sign::Failing),
+        finding.action == Some(Action::Relapsed),
+        finding.has(Sign::Silent),
+        finding.has(Sign::FalseSuccess),
+    ];
     let by_events = finding.by.is_some().then_some(std::cmp::Reverse(finding.events));
     let recency = std::cmp::Reverse(finding.last_day.filter(|_| finding.count > 0));
     (alarms.map(|alarm| !alarm), by_events, std::cmp::Reverse(finding.count), recency, finding.rank(), &finding.pattern)
@@ -160,13 +168,17 @@ impl Findings {
     fn render_part(&self, part: Part, page: &mut Page, style: &Style<'_>) {
         let shown = self.parts.get(&part).map_or(&[][..], |list| &list.shown);
         match (part, self.days) {
-            (Part::Undated, _) => page.add("These have no date, so they cannot become lessons. `log-extract --day DATE` gives them one."),
+            (Part::Undated, _) => {
+                page.add("These have no date, so they cannot become lessons. `log-extract --day DATE` gives them one.")
+            }
             (Part::Old, Some((first, last))) => {
                 let flag = match (style.window.to - first).num_days() {
                     days if last <= style.window.to => format!("`recurrence-count --window {}d`", days.max(1)),
                     _ => format!("`--now {last}T23:59:59Z`"),
                 };
-                page.add(format!("The events run from {first} to {last}, and are ranked by raw count. {flag} would cover them."));
+                page.add(format!(
+                    "The events run from {first} to {last}, and are ranked by raw count. {flag} would cover them."
+                ));
             }
             _ => {}
         }
@@ -199,7 +211,11 @@ impl Findings {
             .map(|(finding, other)| {
                 let ids = format!("{} {}", item::quoted(&finding.pattern), item::quoted(&other.pattern));
                 let [same, apart] = ["same", "apart"].map(|flag| code(&format!("pattern-find --{flag} {ids}"), 200));
-                format!("- {}\n  - and: {}\n  - Settle it: {same} or {apart}\n", inline(&finding.text, 100), inline(&other.text, 100))
+                format!(
+                    "- {}\n  - and: {}\n  - Settle it: {same} or {apart}\n",
+                    inline(&finding.text, 100),
+                    inline(&other.text, 100)
+                )
             })
             .collect();
         if !pairs.is_empty() {
