@@ -200,7 +200,8 @@ fn unlisted(rest: &[Piece], place: usize, all: &[Piece]) -> (usize, Option<Term>
         Script::Spaced if is_quantity(&first.text) || first.text.chars().count() < 2 => (1, None),
         Script::Spaced => (1, term(&first.text, Class::Word)),
         Script::Han => {
-            let is_free = |at: usize| rest.get(at).is_some_and(|next| next.joined) && LEXICON.longest(&rest[at..]).is_none();
+            let is_free =
+                |at: usize| rest.get(at).is_some_and(|next| next.joined) && LEXICON.longest(&rest[at..]).is_none();
             match (is_free(1), is_free(2)) {
                 (true, more) => (if more { 1 } else { 2 }, term(&text(2), Class::Pair)),
                 (false, _) => (1, term(&first.text, Class::Common)),
@@ -263,7 +264,10 @@ impl Lexicon {
         let known = hashes(pieces).map_while(|(length, hash)| Some((length, *self.phrases.get(&hash)?)));
         // One Hangul syllable starts too many unrelated words to count unless it stands alone.
         let is_syllable = pieces[0].script == Script::Hangul && pieces.get(1).is_some_and(|next| next.joined);
-        known.filter_map(|(length, meaning)| Some((length, meaning?))).filter(|(length, _)| *length > 1 || !is_syllable).last()
+        known
+            .filter_map(|(length, meaning)| Some((length, meaning?)))
+            .filter(|(length, _)| *length > 1 || !is_syllable)
+            .last()
     }
 
     /// A Korean word less its longest listed ending. Many nouns of two syllables end like a particle (결과, 차이), so
@@ -275,9 +279,8 @@ impl Lexicon {
     }
 
     fn ends_with_code_label(&self, before: &[Piece]) -> bool {
-        let ends_with = |label: &Vec<String>| {
-            before.iter().rev().take(label.len()).map(|piece| &piece.text).eq(label.iter().rev())
-        };
+        let ends_with =
+            |label: &Vec<String>| before.iter().rev().take(label.len()).map(|piece| &piece.text).eq(label.iter().rev());
         self.code_labels.iter().any(ends_with)
     }
 }
@@ -303,7 +306,8 @@ mod tests {
 
     #[test]
     fn a_cause_is_one_term_in_every_language() {
-        for text in ["timed out", "ETIMEDOUT", "超时", "타임아웃이", "タイムアウトした", "таймаут"] {
+        for text in ["timed out", "ETIMEDOUT", "超时", "타임아웃이", "タイムアウトした", "таймаут"]
+        {
             assert_eq!(classified(text), [Term { text: "timeout".into(), class: Class::Cause }], "{text}");
         }
     }

@@ -1,64 +1,64 @@
-//! `pattern-find`: events in, the same events out, each with the pattern that it belongs to.
+//! `pattern-find`: events in, the same events out, each with its pattern and the signs seen within its turn.
+//!
+//! No pattern is known until the last event has been read, so the [`stream`] of lines waits in a [`spool`] while the
+//! [`catalog`] keeps each distinct variant: a [`shape`] of machine text or a wording of [`prose`]. Then [`grouping`]
+//! joins variants in a [`partition`], strongest reason first: the ledger's [`rulings`], templates and keys, ties
+//! [`across`] sources, shared terms. [`naming`] gives each group its id, and the lines go out with that and their
+//! [`signs`].
 
+mod across;
+mod catalog;
+mod grouping;
+mod naming;
+mod partition;
+mod prose;
+mod rulings;
 mod shape;
+mod signs;
+mod spool;
+mod stream;
 
-use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
+use include_dir::{Dir, include_dir};
 use shared::cli::{self, Outcome};
 use shared::clock::Clock;
-use shared::record::{Event, Kind, Origin, Source};
-use shared::stream::{self, Line, Output};
-use shared::{id, terms};
 
-/// Groups events that are the same mistake.
+use crate::catalog::Id;
+
+static LANGUAGES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/words");
+
+/// Groups events that are the same mistake, and marks what went wrong within a turn or run.
+///
+/// In: events on stdin; {"text":"…"} alone is enough. Out: the same records in the same order, with `pattern` and,
+/// where they apply, `shape`, `template`, `similar`, `signs` and `sign_details`. Large input waits in a temporary file.
 #[derive(Debug, Parser)]
-#[command(version)]
-struct Args {}
+#[command(
+    version,
+    after_help = "\
+Examples:
+  log-extract --agents | pattern-find | recurrence-count | render-md
+  log-extract --all app.log | pattern-find | jq -r '.template // empty' | sort | uniq -c | sort -rn"
+)]
+struct Args {
+    /// Record that two patterns are the same mistake; reads no input
+    #[arg(long, num_args = 2, value_names = ["ID", "ID"], action = clap::ArgAction::Set, conflicts_with = "apart")]
+    same: Vec<Id>,
+    /// Record that two patterns, or a pattern and one of its shapes, are different mistakes; reads no input
+    #[arg(long, num_args = 2, value_names = ["ID", "ID"], action = clap::ArgAction::Set)]
+    apart: Vec<Id>,
+}
 
 fn main() -> ExitCode {
     cli::run(run)
 }
 
-fn run(_: Args, _: Clock) -> Result<Outcome> {
-    let (mut lines, mut shapes) = (Vec::new(), BTreeMap::<(bool, String), bool>::new());
-    let summary = stream::read(|line| {
-        let mut unit = None;
-        if line.event_kind().is_some() {
-            let event: Event = line.parse()?;
-            if event.is_problem() || matches!(event.kind, Kind::Note | Kind::Interrupt) {
-                let written = matches!(event.source, Some(Source::Notes | Source::Corrections | Source::Memory | Source::Review));
-                let prose = event.origin.map_or(written || event.kind == Kind::Correction, |origin| origin != Origin::Tool);
-                let mut text = String::new();
-                if prose {
-                    text = event.key.clone().unwrap_or_else(|| terms::of(&event.text).join(" "));
-                } else {
-                    shape::of(&event, &mut text);
-                    shapes.insert((event.kind == Kind::Note, text.clone()), event.kind != Kind::Note);
-                }
-                unit = Some((prose, (event.kind == Kind::Note, text)));
-            }
-        } else {
-            line.parse::<serde::de::IgnoredAny>()?;
-        }
-        lines.push((line.kind.to_owned(), line.json.to_owned(), unit));
-        Ok(())
-    })?;
-    let all: Vec<_> = shapes.iter().map(|((_, text), &failure)| shape::Shape { text, failure }).collect();
-    let templates: BTreeMap<_, _> = shapes.keys().zip(shape::templates(&all)).collect();
-    let mut output = Output::default();
-    for (kind, json, unit) in &lines {
-        let line = Line { kind, json };
-        let Some((prose, unit)) = unit else {
-            output.pass(line)?;
-            continue;
-        };
-        let template = templates.get(unit).filter(|_| !prose);
-        let pattern = id::short(id::hash([if unit.0 { "note" } else { "problem" }, template.unwrap_or(&unit.1)]));
-        let fields = [("kind", kind.as_str().into()), ("pattern", pattern.into()), ("template", template.cloned().into())];
-        output.write_json(kind, &[line.with(fields)?.as_bytes()])?;
+fn run(args: Args, clock: Clock) -> Result<Outcome> {
+    match (&args.same[..], &args.apart[..]) {
+        (&[a, b], _) => rulings::record(a, b, true, &clock),
+        (_, &[a, b]) => rulings::record(a, b, false, &clock),
+        _ => stream::annotate(&clock),
     }
-    output.finish(summary)
 }

@@ -1,0 +1,86 @@
+//! What is kept of one distinct piece of prose.
+
+use std::sync::LazyLock;
+
+use shared::id;
+use shared::record::{Event, Kind};
+use shared::terms::Class;
+use shared::words::Phrases;
+
+use super::WORDS;
+use super::bag::{Bag, terms_of};
+use super::instruction::Instruction;
+use crate::catalog::Id;
+
+static AGAIN: LazyLock<Phrases> = LazyLock::new(|| WORDS.phrases("again"));
+
+/// Two notes that start with this many terms in common start alike.
+const OPENING_TERMS: usize = 3;
+
+pub struct Wording {
+    pub kind: Kind,
+    /// A hash of its text.
+    pub text: u64,
+    /// The terms of its text and its cause.
+    pub terms: Bag,
+    /// The other terms of its heading, fix and job.
+    pub around: Bag,
+    /// Its first terms, in order.
+    pub opening: Option<[u64; OPENING_TERMS]>,
+    pub instruction: Option<Instruction>,
+    /// The id of its key.
+    pub key: Option<Id>,
+    /// The pattern whose id it has for a key.
+    pub names: Option<Id>,
+    pub job: Option<Box<str>>,
+    /// Whether it says that this has happened before.
+    pub again: bool,
+    /// Whether its text says nothing, so that its terms are those of its context, and only the same ones can match.
+    pub borrowed: bool,
+}
+
+impl Wording {
+    pub fn new(event: &Event) -> Self {
+        let ordered = terms_of(&event.text);
+        let own: Bag = ordered.iter().copied().chain(event.cause.iter().flat_map(|cause| terms_of(cause))).collect();
+        let around = Bag::of([&event.context, &event.fix, &event.job].into_iter().flatten().map(String::as_str));
+        let is_empty = own.len() < 2 && own.iter().all(|(_, class)| class == Class::Common);
+        // "Timed out", under a heading that says what did.
+        let needs_subject = event.kind != Kind::Correction && own.subjects().next().is_none();
+        let terms = match (is_empty, around.subjects().count()) {
+            (_, 1..) if needs_subject => own.iter().chain(around.iter()).collect(),
+            (true, 2..) => around.clone(),
+            (true, _) => Bag::default(),
+            (false, _) => own,
+        };
+        let key = event.key.as_deref().map(|key| key.trim_matches(|c: char| !c.is_alphanumeric()));
+        let names = key.and_then(|key| key.parse().ok());
+        let instructs = matches!(event.kind, Kind::Correction | Kind::Lesson);
+        Self {
+            kind: event.kind,
+            text: id::hash([&event.text]),
+            around: around.iter().filter(|(term, _)| !terms.has(*term)).collect(),
+            terms,
+            opening: ordered.first_chunk().map(|terms| terms.map(|(term, _)| term)),
+            instruction: instructs.then(|| Instruction::of(&event.text)).flatten(),
+            key: key.filter(|_| names.is_none()).and_then(|key| key_id(key, event.kind == Kind::Note)),
+            names,
+            job: event.job.as_deref().map(Box::from),
+            again: AGAIN.is_in(&event.text),
+            borrowed: is_empty && !needs_subject,
+        }
+    }
+
+    /// Whether anything could tie it to another wording.
+    pub fn has_content(&self) -> bool {
+        !self.terms.is_empty() || self.key.is_some() || self.names.is_some()
+    }
+}
+
+/// `Disk_Full` and `disk-full` are one key. `#bug` and `#123` name no mistake.
+fn key_id(key: &str, is_note: bool) -> Option<Id> {
+    let key = key.to_lowercase();
+    let words: Vec<_> = key.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let is_telling = words.len() > 1 || terms_of(&key).iter().any(|(_, class)| *class != Class::Common);
+    is_telling.then(|| Id::of(id::hash([if is_note { "note key" } else { "key" }].into_iter().chain(words))))
+}
