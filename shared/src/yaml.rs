@@ -1,15 +1,80 @@
 //! YAML in and out. The only module that names `serde_yaml`, whose upstream is archived.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+/// How deep `[` and `{` may nest. The parser takes quadratic time to reach its own limit.
+const MAX_DEPTH: usize = 128;
 
 /// Parses one document. The error gives the line, the column and the cause.
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
+    let text = text.trim_start_matches('\u{feff}');
+    let mut depth = 0_usize;
+    for (line, number) in text.lines().zip(1..) {
+        // Brackets in a quoted value are text.
+        for byte in line.bytes() {
+            match byte {
+                b'"' | b'\'' | b'#' if depth == 0 => break,
+                b'[' | b'{' => depth += 1,
+                b']' | b'}' => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            ensure!(depth <= MAX_DEPTH, "brackets nest more than {MAX_DEPTH} deep at line {number}");
+        }
+    }
     Ok(serde_yaml::from_str(text)?)
 }
 
 /// Writes one document.
 pub fn write(value: &impl Serialize) -> Result<String> {
     Ok(serde_yaml::to_string(value)?)
+}
+
+/// Writes a struct of structs with each string in double quotes, on one line. Shell scripts can then `grep` it, and no
+/// YAML 1.1 parser takes `no` for a boolean or `07:30` for a number.
+pub fn write_quoted(value: &impl Serialize) -> Result<String> {
+    let mut text = String::new();
+    write_fields(&mut text, &serde_json::to_value(value)?, "");
+    Ok(text)
+}
+
+fn write_fields(text: &mut String, mapping: &Value, indent: &str) {
+    for (key, value) in mapping.as_object().into_iter().flatten() {
+        if value.as_object().is_some_and(|fields| !fields.is_empty()) {
+            *text += &format!("{}{indent}{key}:\n", if indent.is_empty() { "\n" } else { "" });
+            write_fields(text, value, &format!("{indent}  "));
+        } else {
+            *text += &format!("{indent}{key}: ");
+            // JSON is YAML, but for the characters that YAML forbids or reads as line breaks.
+            for c in value.to_string().chars() {
+                match c {
+                    '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
+                        *text += &format!("\\u{:04x}", u32::from(c));
+                    }
+                    c => text.push(c),
+                }
+            }
+            text.push('\n');
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_character_survives_quoting() {
+        let text: String = ('\0'..='\u{ffff}').chain(['🙂']).chain(['['; 200]).collect();
+        let value = serde_json::json!({"section": {"text": text}});
+        assert!(parse::<Value>(&write_quoted(&value).unwrap()).unwrap() == value);
+    }
+
+    #[test]
+    fn deep_nesting_is_refused_before_parsing() {
+        let error = parse::<Value>(&format!("a: {}", "[".repeat(1 << 20))).unwrap_err();
+        assert!(error.to_string().contains("128 deep at line 1"));
+    }
 }

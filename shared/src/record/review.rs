@@ -1,10 +1,15 @@
 //! Job self-reviews, and the outside check of them.
 
+mod file;
+mod wording;
+
 use std::ops::RangeInclusive;
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
+pub use self::file::{Remarks, ReviewFile};
+pub use self::wording::{figure_in, job_key, job_stem, says_nothing, status_named};
 use super::is_default;
 
 /// The scores that a job may give itself.

@@ -106,7 +106,7 @@ pub struct Figures {
     /// Seconds a run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub duration_sec: Option<Usage>,
-    /// Tokens a run.
+    /// Output tokens a run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tokens: Option<Usage>,
 }
@@ -185,7 +185,8 @@ pub struct Sample {
 pub struct NextAction {
     /// The action.
     pub text: String,
-    /// The problem.
+    /// The problem; empty if the review named none.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub problem: String,
     /// When it was first set.
     pub day: NaiveDate,
@@ -207,7 +208,7 @@ pub enum ActionState {
     Overdue,
     /// The problem came back.
     Returned,
-    /// It is too early to say, or not everything was read.
+    /// It is too early to say, not everything was read, or there is no problem to look for.
     Open,
     /// The job has run since, without the problem.
     Held,
