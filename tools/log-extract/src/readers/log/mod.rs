@@ -1,20 +1,54 @@
-//! Logs.
-use super::{Claim, Format};
+//! Logs: text, JSON lines and CSV.
+//!
+//! Each format only translates into an [`entry::Entry`]: text by its [`header`], and JSON, logfmt and CSV by their
+//! [`fields`]. An entry's [`meaning`] comes from its words and level alone, so lines are judged side by side. The
+//! [`story`] then takes entries in order, dates them by the [`calendar`], gathers each job's into a [`run`], and
+//! writes the events.
+
+mod blocks;
+mod calendar;
+mod csv;
+mod entry;
+mod fields;
+mod header;
+mod identity;
+mod json;
+mod lexicon;
+mod meaning;
+mod name;
+mod run;
+mod stamp;
+mod story;
+mod text;
+mod trace;
+
+use shared::words::Words;
+
+use super::{Claim, Format, WORDS};
+
+const LISTS: Words = Words::new(&WORDS, "log");
+
 pub static JSON: Format = Format {
     name: "jsonl",
-    in_walk: |_| Claim::Pass,
-    recognises: |_| false,
-    read: |_, _| anyhow::bail!("not built yet"),
+    in_walk: |path| open_if(name::has_extension(path, &["jsonl", "ndjson"])),
+    recognises: json::recognises,
+    read: |input, sink| text::read(input, sink, text::Expected::Json),
 };
+
 pub static CSV: Format = Format {
     name: "csv",
-    in_walk: |_| Claim::Pass,
-    recognises: |_| false,
-    read: |_, _| anyhow::bail!("not built yet"),
+    in_walk: |path| open_if(name::has_extension(path, &["csv", "tsv"])),
+    recognises: csv::recognises,
+    read: csv::read,
 };
+
 pub static TEXT: Format = Format {
     name: "text",
-    in_walk: |_| Claim::Pass,
-    recognises: |_| false,
-    read: |_, _| anyhow::bail!("not built yet"),
+    in_walk: |path| open_if(name::is_of_a_log(path)),
+    recognises: text::recognises,
+    read: |input, sink| text::read(input, sink, text::Expected::Anything),
 };
+
+fn open_if(fits: bool) -> Claim {
+    if fits { Claim::Open } else { Claim::Pass }
+}

@@ -1,0 +1,145 @@
+//! Finds the phrases of all lists in one pass, and says which list each is from.
+//!
+//! `shared::words::Phrases` would need a pass for each list. Here a table of how phrases begin dismisses nearly every
+//! position with one look-up, and costs next to nothing to build.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use shared::words::is_cjk;
+
+use super::LISTS;
+
+/// The lists of `words/*/log.txt`, which explains them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cue {
+    Failure,
+    Trouble,
+    GivingUp,
+    Harmless,
+    AllWell,
+    Success,
+    Passed,
+    Recovered,
+    Start,
+    End,
+    Retry,
+    Attempt,
+    Exit,
+    Http,
+    Change,
+    Changed,
+    Ready,
+}
+
+const SECTIONS: [(&str, Cue); 17] = [
+    ("failure", Cue::Failure),
+    ("trouble", Cue::Trouble),
+    ("giving-up", Cue::GivingUp),
+    ("harmless", Cue::Harmless),
+    ("all-well", Cue::AllWell),
+    ("success", Cue::Success),
+    ("passed", Cue::Passed),
+    ("recovered", Cue::Recovered),
+    ("start", Cue::Start),
+    ("end", Cue::End),
+    ("retry", Cue::Retry),
+    ("attempt", Cue::Attempt),
+    ("exit", Cue::Exit),
+    ("http", Cue::Http),
+    ("change", Cue::Change),
+    ("changed", Cue::Changed),
+    ("ready", Cue::Ready),
+];
+const SLOTS: usize = 1 << 15;
+
+struct Phrase {
+    text: String,
+    /// Whether a word may go on after it.
+    open: bool,
+    cue: Cue,
+}
+
+struct Lexicon {
+    /// By slot, the longest first.
+    phrases: Vec<(usize, Phrase)>,
+    /// For each slot, the place of its first phrase counted from 1, or 0.
+    first: Vec<u16>,
+}
+
+static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
+    let mut phrases = Vec::new();
+    for (section, cue) in SECTIONS {
+        for entry in LISTS.entries(section) {
+            let bare = entry.trim_end_matches('*');
+            let open = bare.len() < entry.len() || !bare.ends_with(is_word_char);
+            let mut letters = bare.chars();
+            let capital = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+            let mut spellings = vec![bare.to_owned(), bare.replace('\'', "’"), capital, bare.to_uppercase()];
+            spellings.retain(|spelling| !spelling.eq_ignore_ascii_case(bare));
+            for text in spellings.into_iter().chain([bare.to_owned()]) {
+                phrases.push((slot(text.as_bytes()), Phrase { text, open, cue }));
+            }
+        }
+    }
+    phrases.sort_by_key(|(slot, phrase)| (*slot, std::cmp::Reverse(phrase.text.len())));
+    let mut first = vec![0; SLOTS];
+    for (place, (slot, _)) in phrases.iter().enumerate().rev() {
+        first[*slot] = place as u16 + 1;
+    }
+    Lexicon { phrases, first }
+});
+
+/// Each byte's part in a slot: five bits, whatever its case, and none for a byte that ends a word.
+const FOLDED: [u8; 256] = {
+    let (mut table, mut byte) = ([0; 256], 0);
+    while byte < 256 {
+        if byte >= 0x80 || (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_' {
+            table[byte] = byte as u8 & 31 | 32;
+        }
+        byte += 1;
+    }
+    table
+};
+
+fn slot(bytes: &[u8]) -> usize {
+    (0..3).fold(0, |slot, at| slot << 5 | usize::from(bytes.get(at).map_or(0, |byte| FOLDED[usize::from(*byte)] & 31)))
+}
+
+pub fn is_word_char(c: char) -> bool {
+    c == '_' || (c.is_alphanumeric() && !is_cjk(c))
+}
+
+/// Calls `each` for the phrases in the text, from left to right. Of those that overlap, the first and longest counts.
+pub fn scan(text: &str, mut each: impl FnMut(Cue, Range<usize>)) {
+    let Lexicon { phrases, first } = &*LEXICON;
+    let (bytes, first) = (text.as_bytes(), &first[..SLOTS]);
+    // The last four bytes, folded: the one before a phrase, and its first three.
+    let (mut window, mut in_word, mut free_from) = (0_usize, 0_u8, 0);
+    for end in 0..bytes.len() + 2 {
+        let byte = bytes.get(end).copied().unwrap_or(0);
+        let folded = FOLDED[usize::from(byte)];
+        window = (window << 5 | usize::from(folded & 31)) & (SLOTS - 1);
+        in_word = in_word << 1 | (folded >> 5 & !(byte >> 7));
+        // No branch on where words start, since the processor cannot predict it.
+        let place = first[window] * u16::from(in_word & 0b1100 != 0b1100);
+        if place == 0 || end < free_from + 2 || !text.is_char_boundary(end - 2) {
+            continue;
+        }
+        let (before, rest) = text.split_at(end - 2);
+        if before.ends_with(is_word_char) && rest.starts_with(is_word_char) {
+            continue;
+        }
+        let mut candidates = phrases[usize::from(place) - 1..].iter().take_while(|(slot, _)| *slot == window);
+        let found = candidates.find(|(_, Phrase { text, open, .. })| {
+            rest.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text))
+                && (*open || !rest[text.len()..].starts_with(is_word_char))
+        });
+        if let Some((_, phrase)) = found {
+            let ending = rest[phrase.text.len()..].chars().take_while(|c| is_word_char(*c));
+            let ending = if phrase.text.ends_with(is_word_char) { ending.map(char::len_utf8).sum() } else { 0 };
+            free_from = before.len() + phrase.text.len() + ending;
+            each(phrase.cue, before.len()..free_from);
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! A burst of one job's lines: where it ends, and how it went.
+
+use std::sync::LazyLock;
+
+use shared::record::Status;
+
+use super::LISTS;
+use super::calendar::Moment;
+use super::meaning::{Attempt, Meaning, Says};
+
+/// The silence that ends a run. It is under a minute so that a job which runs every minute has a run each time.
+const GAP_SECONDS: i64 = 50;
+/// The same after a closing line, while waiting to try again, and between an opening line and its closing one.
+const GAP_AFTER_END_SECONDS: i64 = 5;
+const GAP_BEFORE_RETRY_SECONDS: i64 = 1800;
+const LONGEST_SECONDS: i64 = 6 * 3600;
+/// More timed lines than this without a pause are a service at work, where a success says nothing of a failure.
+const MAX_TIMED_LINES: u32 = 1000;
+const KEPT_BYTES: usize = 200;
+
+/// The failures that nothing has made good.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Trouble {
+    None,
+    /// The last line was a failure, which a "retrying" may yet follow.
+    Fresh,
+    Attempts(Attempt),
+    Lasting,
+}
+
+pub struct Run {
+    pub id: u64,
+    pub start: Moment,
+    pub line: u64,
+    pub end_line: u64,
+    /// Its place in the story's queue.
+    pub slot: u64,
+    last: Moment,
+    timed_lines: u32,
+    /// The line that announced it.
+    opening: Option<String>,
+    /// The first failure that lasted.
+    failure: String,
+    trouble: Trouble,
+    ended: bool,
+}
+
+impl Run {
+    pub fn new(id: u64, start: Moment, line: u64, slot: u64) -> Self {
+        let (opening, failure, trouble) = (None, String::new(), Trouble::None);
+        Self {
+            id,
+            start,
+            line,
+            end_line: line,
+            slot,
+            last: start,
+            timed_lines: 0,
+            opening,
+            failure,
+            trouble,
+            ended: false,
+        }
+    }
+
+    pub fn is_over_at(&self, now: Moment) -> bool {
+        let (Some(millis), Some(last), Some(start)) = (now.millis, self.last.millis, self.start.millis) else {
+            return self.ended || now.day != self.last.day || now.millis.is_some() != self.last.millis.is_some();
+        };
+        let patience = match self.trouble {
+            _ if self.ended => GAP_AFTER_END_SECONDS,
+            _ if self.opening.is_some() => LONGEST_SECONDS,
+            Trouble::Attempts(Attempt::MoreToCome) => GAP_BEFORE_RETRY_SECONDS,
+            _ => GAP_SECONDS,
+        };
+        (millis - last).abs() > patience * 1000 || (!self.is_service() && millis - start > LONGEST_SECONDS * 1000)
+    }
+
+    /// Whether the line opens the next run, and not a step of this one.
+    pub fn is_followed_by(&self, message: &str, meaning: Meaning) -> bool {
+        let letters = |text| str::chars(text).filter(|c| c.is_alphabetic()).take(12);
+        meaning.says == Says::Start
+            && meaning.attempt.is_none()
+            && (self.ended || self.opening.as_ref().is_some_and(|opening| letters(opening).eq(letters(message))))
+    }
+
+    pub fn is_service(&self) -> bool {
+        self.timed_lines > MAX_TIMED_LINES
+    }
+
+    /// Takes the run's next line, and says whether it claims success.
+    pub fn take(&mut self, message: &str, job: &str, meaning: Meaning, now: Moment, end_line: u64) -> bool {
+        let Meaning { says, attempt, .. } = meaning;
+        self.timed_lines += u32::from(now != self.last && !self.is_service());
+        (self.last, self.end_line) = (now, end_line);
+        let claims = match says {
+            Says::Success | Says::AllWell => true,
+            Says::Passed => self.is_about_the_whole(message, job),
+            _ => false,
+        };
+        let before = self.trouble;
+        self.trouble = match (before, says, attempt) {
+            (_, Says::Recovered, _) => Trouble::None,
+            (Trouble::Lasting, ..) => Trouble::Lasting,
+            (Trouble::Fresh, Says::Failure, _) | (_, Says::Failure, Some(Attempt::Last)) => Trouble::Lasting,
+            (_, Says::Failure, Some(attempt)) => Trouble::Attempts(attempt),
+            (_, Says::Failure, None) => Trouble::Fresh,
+            (Trouble::None, ..) => Trouble::None,
+            (_, Says::Passed | Says::Success, Some(_)) => Trouble::None,
+            (.., Some(_)) => Trouble::Attempts(Attempt::MoreToCome),
+            // Nothing says that another attempt was made, and "all is well" is no result of one.
+            (Trouble::Attempts(Attempt::Numbered), Says::AllWell, _) | (Trouble::Fresh, ..) => Trouble::Lasting,
+            (Trouble::Attempts(_), Says::Start | Says::End | Says::Change, _) => before,
+            (Trouble::Attempts(_), ..) => Trouble::None,
+        };
+        let kept = || message.char_indices().take_while(|(at, _)| *at < KEPT_BYTES).map(|(_, c)| c).collect();
+        match says {
+            Says::Failure if before == Trouble::None => self.failure = kept(),
+            Says::Start if self.opening.is_none() && self.timed_lines < 2 => self.opening = Some(kept()),
+            Says::Ready => self.opening = None,
+            _ => {}
+        }
+        self.ended |= claims || matches!(says, Says::End | Says::Ready);
+        let recovered = self.trouble == Trouble::None && !self.failure.is_empty();
+        claims && !recovered
+    }
+
+    /// "memory ok" after "disk check failed" claims nothing, but "done" and "backup ok" in the backup's log do.
+    fn is_about_the_whole(&self, message: &str, job: &str) -> bool {
+        static WHOLE: LazyLock<Vec<&str>> = LazyLock::new(|| LISTS.entries("whole").collect());
+        let words = |text| str::split(text, |c: char| !c.is_alphabetic()).filter(|word| word.len() > 1);
+        let Some(subject) = words(message).next() else { return true };
+        let is_subject = |word: &str| word.eq_ignore_ascii_case(subject);
+        let names_it = |word: &str| words(job).chain(WHOLE.iter().copied()).any(|name| name.eq_ignore_ascii_case(word));
+        words(message).nth(1).is_none()
+            || ["done", "exit", "exited"].into_iter().any(is_subject)
+            || words(message).take(2).any(names_it)
+            || self.opening.as_deref().is_some_and(|opening| words(opening).any(is_subject))
+            || words(&self.failure).next().is_some_and(is_subject)
+    }
+
+    pub fn status(&self) -> Status {
+        match self.trouble {
+            _ if self.is_service() => Status::Unknown,
+            Trouble::None if self.opening.is_some() && self.line == self.end_line => Status::Unknown,
+            Trouble::None => Status::Ok,
+            _ => Status::Error,
+        }
+    }
+
+    pub fn duration_ms(&self) -> Option<u64> {
+        u64::try_from(self.last.millis? - self.start.millis?).ok().filter(|millis| *millis > 0)
+    }
+}
