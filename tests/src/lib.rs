@@ -5,6 +5,8 @@
 // A test that cannot set up its folder or parse the output should fail right there.
 #![allow(clippy::unwrap_used)]
 
+pub mod nightly;
+
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
