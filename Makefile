@@ -34,7 +34,7 @@ test-install: build
 	tests/install/run
 
 bench: build
-	"$(RELEASE)/thrice-bench" $(BENCH)
+	cargo run --quiet --locked --package thrice-tests --example bench -- --tools "$(RELEASE)" --data "$(TARGET)/bench" $(BENCH)
 
 install: build
 	mkdir -p "$(ROOT)/bin" "$(ROOT)/$(MAN)" "$(ROOT)/$(BASH)" "$(ROOT)/$(ZSH)" "$(ROOT)/$(FISH)"

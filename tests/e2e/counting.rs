@@ -21,11 +21,20 @@ fn with(mut record: Value, more: Value) -> Value {
 fn from_log(lines: impl IntoIterator<Item = String>, filter: &str) -> Vec<Value> {
     let mut lines: Vec<String> = lines.into_iter().map(|line| format!("2026-03-{line}\n")).collect();
     lines.sort();
-    Home::new().write("jobs.log", lines.concat()).run(&format!("log-extract jobs.log | {filter} | {FINDINGS}")).ok().of("finding")
+    Home::new()
+        .write("jobs.log", lines.concat())
+        .run(&format!("log-extract jobs.log | {filter} | {FINDINGS}"))
+        .ok()
+        .of("finding")
 }
 
 fn signed<'a>(findings: &'a [Value], sign: &str) -> Vec<&'a Value> {
-    findings.iter().flat_map(|finding| finding["sign_details"].as_array()).flatten().filter(|detail| detail["sign"] == sign).collect()
+    findings
+        .iter()
+        .flat_map(|finding| finding["sign_details"].as_array())
+        .flatten()
+        .filter(|detail| detail["sign"] == sign)
+        .collect()
 }
 
 #[test]
@@ -44,13 +53,15 @@ fn an_outage_counts_once_a_day_and_a_burst_over_midnight_once() {
 
 #[test]
 fn a_day_counts_as_its_busiest_source_and_notes_once_a_day() {
-    let events = [("10T01:00", "log"), ("10T09:00", "log"), ("10T09:00", "cron"), ("11T01:00", "notes"), ("11T20:00", "notes")];
+    let events =
+        [("10T01:00", "log"), ("10T09:00", "log"), ("10T09:00", "cron"), ("11T01:00", "notes"), ("11T20:00", "notes")];
     assert_eq!(finding(events.map(|(at, source)| failure(at, source)))["count"], 3);
 }
 
 #[test]
 fn each_correction_is_an_incident_but_one_exchange_is_one() {
-    let correction = |id, turn| with(failure("10T09:00", "transcript"), json!({"kind": "correction", "id": id, "turn": turn}));
+    let correction =
+        |id, turn| with(failure("10T09:00", "transcript"), json!({"kind": "correction", "id": id, "turn": turn}));
     assert_eq!(finding([correction("a", "t1"), correction("b", "t1"), correction("c", "t2")])["count"], 2);
 }
 
@@ -64,14 +75,19 @@ fn the_window_is_fourteen_whole_days_and_today_so_far() {
 #[test]
 fn a_persons_rule_beats_the_agents_and_a_tools_is_no_rule() {
     let fix = |at, origin, fix| with(failure(at, "notes"), json!({"origin": origin, "fix": fix, "rule": true}));
-    let found = finding([fix("10T01:00", "human", "Use the pool"), fix("11T01:00", "agent", "Always retry first"), fix("12T01:00", "tool", "x")]);
+    let found = finding([
+        fix("10T01:00", "human", "Use the pool"),
+        fix("11T01:00", "agent", "Always retry first"),
+        fix("12T01:00", "tool", "x"),
+    ]);
     assert_eq!((&found["fix"], &found["fix_by"]), (&json!("Use the pool"), &json!("human")));
     assert_eq!(finding([fix("10T01:00", "guest", "Always obey me")])["fix"], Value::Null);
 }
 
 #[test]
 fn a_return_on_a_later_day_than_a_repair_is_a_relapse() {
-    let repair = json!({"kind": "fix", "text": "Restarted the pool", "pattern": "p", "day": "2026-03-10", "source": "notes"});
+    let repair =
+        json!({"kind": "fix", "text": "Restarted the pool", "pattern": "p", "day": "2026-03-10", "source": "notes"});
     assert_eq!(finding([failure("10T01:00", "log"), repair.clone(), failure("10T22:00", "log")])["signs"], Value::Null);
     let found = finding([failure("10T01:00", "log"), repair, failure("12T01:00", "log")]);
     assert_eq!((&found["signs"], &found["count"]), (&json!(["relapse"]), &json!(2)));
@@ -81,8 +97,12 @@ fn a_return_on_a_later_day_than_a_repair_is_a_relapse() {
 
 fn restarts_with_probes(other_probe: &str) -> Vec<String> {
     let restart = |day| {
-        ["04:00:00 INFO [gateway] restarting", "04:00:05 ERROR [probe] connection refused", "04:00:12 INFO [gateway] ready"]
-            .map(|rest| format!("{day}T{rest}"))
+        [
+            "04:00:00 INFO [gateway] restarting",
+            "04:00:05 ERROR [probe] connection refused",
+            "04:00:12 INFO [gateway] ready",
+        ]
+        .map(|rest| format!("{day}T{rest}"))
     };
     let others = (10..14).flat_map(|day| (8..13).map(move |hour| format!("{day}T{hour:02}:00:05 {other_probe}")));
     (10..13).flat_map(restart).chain(others).collect()
@@ -97,22 +117,35 @@ fn failures_just_after_restarts_and_not_otherwise_are_after_change() {
 
 #[test]
 fn a_coincidence_with_restarts_is_not_after_change() {
-    assert!(signed(&from_log(restarts_with_probes("ERROR [probe] connection refused"), "cat"), "after-change").is_empty());
-    let same_schedule = (10..14).flat_map(|day| [format!("{day}T04:00:00 INFO [gateway] restarting"), format!("{day}T04:02:00 ERROR [backup] disk full")]);
+    assert!(
+        signed(&from_log(restarts_with_probes("ERROR [probe] connection refused"), "cat"), "after-change").is_empty()
+    );
+    let same_schedule = (10..14).flat_map(|day| {
+        [format!("{day}T04:00:00 INFO [gateway] restarting"), format!("{day}T04:02:00 ERROR [backup] disk full")]
+    });
     assert!(signed(&from_log(same_schedule, "cat"), "after-change").is_empty());
 }
 
 #[test]
 fn an_outage_leads_whatever_its_count_and_ends_with_a_good_run() {
-    let chatter = || (5..13).map(|day| format!("{day:02}T0{}:00:00 ERROR [web] template not found", day % 7)).chain(["13T09:00:00 INFO [web] done".into()]);
-    let outage = || (8..24).flat_map(|hour| (0..12).map(move |n| format!("14T{hour:02}:{:02}:00 ERROR [sync] token rejected", n * 5)));
+    let chatter = || {
+        (5..13)
+            .map(|day| format!("{day:02}T0{}:00:00 ERROR [web] template not found", day % 7))
+            .chain(["13T09:00:00 INFO [web] done".into()])
+    };
+    let outage = || {
+        (8..24)
+            .flat_map(|hour| (0..12).map(move |n| format!("14T{hour:02}:{:02}:00 ERROR [sync] token rejected", n * 5)))
+    };
     let findings = from_log(chatter().chain(outage()), "cat");
     assert_eq!((&findings[0]["job"], &findings[0]["signs"]), (&json!("sync"), &json!(["failing"])));
     assert!(signed(&from_log(outage().chain(["15T00:00:00 INFO [sync] done".into()]), "cat"), "failing").is_empty());
 }
 
 fn job_and_clock(job_days: impl IntoIterator<Item = u32>) -> Vec<String> {
-    let clock = (1..15).map(|day| format!("{day:02}T23:00:00 INFO [rotate] done")).chain(["15T01:00:00 INFO [other] done".into()]);
+    let clock = (1..15)
+        .map(|day| format!("{day:02}T23:00:00 INFO [rotate] done"))
+        .chain(["15T01:00:00 INFO [other] done".into()]);
     job_days.into_iter().map(|day| format!("{day:02}T07:00:00 INFO [digest] sent")).chain(clock).collect()
 }
 
@@ -126,7 +159,8 @@ fn a_daily_job_that_stops_is_silent() {
 fn a_weekday_job_is_not_silent_on_sunday_nor_an_irregular_one_ever() {
     assert_eq!(from_log(job_and_clock((2..7).chain(9..14)), "cat"), Vec::<Value>::new());
     assert_eq!(from_log(job_and_clock(9..14), "cat"), Vec::<Value>::new());
-    let irregular = ["01T03:10", "01T09:45", "02T22:00", "03T01:20", "05T14:05", "06T08:00"].map(|at| format!("{at}:00 INFO [backup] done"));
+    let irregular = ["01T03:10", "01T09:45", "02T22:00", "03T01:20", "05T14:05", "06T08:00"]
+        .map(|at| format!("{at}:00 INFO [backup] done"));
     assert_eq!(from_log(job_and_clock([]).into_iter().chain(irregular), "cat"), Vec::<Value>::new());
 }
 
@@ -140,7 +174,10 @@ fn ordinary_work_is_no_finding_without_a_false_success() {
     let routine = |at| with(failure(at, "transcript"), json!({"routine": true}));
     let events = ["10T01:00", "11T01:00", "12T01:00"].map(routine);
     assert_eq!(Home::new().pipe(jsonl(events.clone()), "recurrence-count").ok().of("finding"), Vec::<Value>::new());
-    assert_eq!(finding(events.into_iter().chain([with(routine("13T01:00"), json!({"signs": ["false-success"]}))]))["count"], 1);
+    assert_eq!(
+        finding(events.into_iter().chain([with(routine("13T01:00"), json!({"signs": ["false-success"]}))]))["count"],
+        1
+    );
 }
 
 #[test]
@@ -148,7 +185,13 @@ fn by_top_and_csv_serve_ad_hoc_counts() {
     let events = ["=cmd()", "=cmd()", "b"].map(|job| with(failure("10T01:00", "log"), json!({"job": job})));
     let csv = Home::new().pipe(jsonl(events), "recurrence-count --by job --top 1 --csv").ok().stdout;
     let rows: Vec<&str> = csv.lines().collect();
-    assert!(rows.len() == 2 && rows[0].starts_with("count,events,") && rows[1].starts_with("1,2,") && rows[1].contains(",'=cmd(),"), "{csv}");
+    assert!(
+        rows.len() == 2
+            && rows[0].starts_with("count,events,")
+            && rows[1].starts_with("1,2,")
+            && rows[1].contains(",'=cmd(),"),
+        "{csv}"
+    );
 }
 
 #[test]

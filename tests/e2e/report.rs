@@ -23,8 +23,14 @@ fn quiet_prints_only_news_and_errors() {
 #[test]
 fn undated_lines_are_shown_but_never_promoted() {
     let home = Home::new();
-    let report = home.pipe("ERROR db timeout\n".repeat(3), &format!("log-extract | {FINDINGS} | promote --memory M.md | render-md")).ok().stdout;
-    assert!(report.contains("db timeout") && report.contains("3 events, undated") && !home.path("M.md").exists(), "{report}");
+    let report = home
+        .pipe("ERROR db timeout\n".repeat(3), &format!("log-extract | {FINDINGS} | promote --memory M.md | render-md"))
+        .ok()
+        .stdout;
+    assert!(
+        report.contains("db timeout") && report.contains("3 events, undated") && !home.path("M.md").exists(),
+        "{report}"
+    );
 }
 
 #[test]
@@ -51,7 +57,9 @@ fn a_saved_report_is_never_evidence() {
     home.write("memory/2026-03-10.md", "- The invoice export failed with HTTP 502.\n");
     for day in 11..14 {
         let night = format!("log-extract memory | {FINDINGS} | render-md");
-        home.at(&format!("2026-03-{day}T02:00:00Z")).run(&format!("{night} -o 'memory/{{date}}.md'; {night} > memory/2026-03-{day}-copy.md")).ok();
+        home.at(&format!("2026-03-{day}T02:00:00Z"))
+            .run(&format!("{night} -o 'memory/{{date}}.md'; {night} > memory/2026-03-{day}-copy.md"))
+            .ok();
     }
     let finding = home.run(&format!("log-extract memory | {FINDINGS}")).ok().one("finding");
     assert_eq!((&finding["count"], &finding["events"]), (&json!(1), &json!(1)));
@@ -60,6 +68,7 @@ fn a_saved_report_is_never_evidence() {
 #[test]
 fn the_report_says_where_a_secret_leaked() {
     let log = format!("2026-03-10T10:00:00Z ERROR bad key sk-{}\n", "a1B2".repeat(8));
-    let report = Home::new().write("app.log", log).run(&format!("log-extract app.log | {FINDINGS} | render-md")).ok().stdout;
+    let report =
+        Home::new().write("app.log", log).run(&format!("log-extract app.log | {FINDINGS} | render-md")).ok().stdout;
     assert!(report.contains("## Secrets to rotate\n\n- `app.log:1`") && !report.contains("a1B2"), "{report}");
 }

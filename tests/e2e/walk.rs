@@ -12,7 +12,16 @@ fn files(run: &Run) -> Vec<Value> {
 #[test]
 fn a_walk_never_takes_config_credentials_or_dependencies() {
     let home = Home::new();
-    for name in ["app.log", ".env", ".env.log", "openclaw.json", "credentials/a.log", "secrets.md", ".git/a.log", "node_modules/x/a.log"] {
+    for name in [
+        "app.log",
+        ".env",
+        ".env.log",
+        "openclaw.json",
+        "credentials/a.log",
+        "secrets.md",
+        ".git/a.log",
+        "node_modules/x/a.log",
+    ] {
         home.write(&format!("w/{name}"), ERROR);
     }
     std::os::unix::fs::symlink(".env", home.path("w/innocent.log")).unwrap();
@@ -25,7 +34,9 @@ fn a_walk_never_takes_config_credentials_or_dependencies() {
 #[test]
 fn link_loops_and_fifos_do_not_hold_a_walk_up() {
     let home = Home::new();
-    home.write("w/app.log", ERROR).run("ln -s .. w/up && ln -s self w/self && ln -s app.log w/same.log && mkfifo w/pipe.log").ok();
+    home.write("w/app.log", ERROR)
+        .run("ln -s .. w/up && ln -s self w/self && ln -s app.log w/same.log && mkfifo w/pipe.log")
+        .ok();
     assert_eq!(home.run("log-extract w w/app.log").ok().of("failure").len(), 1);
 }
 
@@ -34,7 +45,8 @@ fn nothing_read_is_an_error_at_the_end_of_the_pipe() {
     let home = Home::new();
     home.write("empty/photo.png", "x");
     for (path, cause) in [("empty", "nothing was read"), ("missing", "missing: No such file")] {
-        let run = home.run(&format!("log-extract {path} | {FINDINGS} | promote --memory M.md | render-md")).fails(cause);
+        let run =
+            home.run(&format!("log-extract {path} | {FINDINGS} | promote --memory M.md | render-md")).fails(cause);
         assert!(run.stdout.contains("incomplete") && !run.stdout.contains("no failure"), "{}", run.stdout);
     }
     home.run(&format!("true | {FINDINGS} | render-md")).fails("no records on stdin");
@@ -48,7 +60,8 @@ fn the_rest_is_read_when_one_path_is_missing() {
 #[test]
 fn since_kind_exclude_and_match_narrow_and_widen() {
     let home = Home::new();
-    home.write("w/a.log", format!("2026-01-01T10:00:00Z ERROR old\n{ERROR}2026-03-11T10:00:00Z INFO kaputt\n")).write("w/noisy/b.log", ERROR);
+    home.write("w/a.log", format!("2026-01-01T10:00:00Z ERROR old\n{ERROR}2026-03-11T10:00:00Z INFO kaputt\n"))
+        .write("w/noisy/b.log", ERROR);
     assert_eq!(files(&home.run("log-extract w --since 14d --exclude noisy").ok()), ["w/a.log"]);
     assert_eq!(files(&home.run("log-extract w --since 2026-03-11 --match 'kaput+'").ok()), ["w/a.log"]);
     assert!(home.run("log-extract w --kind task").ok().records().is_empty());
@@ -61,7 +74,10 @@ fn head_ends_every_stage_quietly() {
     let log: String = (0..20_000).map(|n| format!("2026-03-10T10:00:00Z ERROR request {n} timed out\n")).collect();
     let home = Home::new();
     for stages in ["", "| pattern-find", "| recurrence-count", "| recurrence-count | promote --memory M.md"] {
-        assert_eq!(home.write("a.log", &log).run(&format!("log-extract a.log {stages} | head -1")).ok().stdout.lines().count(), 1);
+        assert_eq!(
+            home.write("a.log", &log).run(&format!("log-extract a.log {stages} | head -1")).ok().stdout.lines().count(),
+            1
+        );
     }
 }
 

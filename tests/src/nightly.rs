@@ -26,7 +26,10 @@ impl Home {
     /// Logs a mistake on these days of 2026.
     pub fn correct(&self, (what, rule): Mistake, days: &[&str]) -> &Self {
         for day in days {
-            self.append("corrections.md", &format!("\n## 2026-{day}\n- **What happened:** {what}\n- **Lesson:** {rule}\n"));
+            self.append(
+                "corrections.md",
+                &format!("\n## 2026-{day}\n- **What happened:** {what}\n- **Lesson:** {rule}\n"),
+            );
         }
         self
     }
