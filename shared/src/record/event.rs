@@ -263,6 +263,15 @@ impl Event {
         }
     }
 
+    /// Whether a person or an agent worded it, so that it is reworded each time. Machine text keeps its shape.
+    pub fn is_prose(&self) -> bool {
+        match (self.origin, self.source) {
+            (Some(origin), _) => origin != Origin::Tool,
+            (None, Some(Source::Notes | Source::Corrections | Source::Memory | Source::Review)) => true,
+            (None, _) => self.kind == Kind::Correction,
+        }
+    }
+
     /// A citation of it.
     pub fn evidence(&self) -> Evidence {
         Evidence { file: self.file.clone(), line: self.line, day: self.day, text: self.text.clone() }

@@ -42,8 +42,12 @@ pub trait Section {
     fn render(&self, page: &mut Page, summary: &Summary, clock: &Clock);
 }
 
-/// Reads stdin and makes the report.
 pub fn report(clock: &Clock) -> Result<(Page, Summary)> {
+    report_watching(clock, |_| Ok(()))
+}
+
+/// Reads stdin and makes the report. `watch` sees each record first.
+pub fn report_watching(clock: &Clock, mut watch: impl FnMut(Line<'_>) -> Result<()>) -> Result<(Page, Summary)> {
     let mut sections: [Box<dyn Section>; 5] = [
         Box::<findings::Findings>::default(),
         Box::<proposals::Proposals>::default(),
@@ -52,6 +56,7 @@ pub fn report(clock: &Clock) -> Result<(Page, Summary)> {
         Box::<others::Others>::default(),
     ];
     let summary = stream::read(|line| {
+        watch(line)?;
         for section in &mut sections {
             if section.take(line)? {
                 break;
