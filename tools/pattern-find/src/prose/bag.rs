@@ -8,7 +8,7 @@ use shared::text::clip;
 /// The start of a text says what it is about, and a bound keeps every comparison cheap.
 const MAX_CHARS: usize = 1000;
 /// Rarity is judged as if there were this many other texts, so that a few notes are weighed like many.
-const BACKGROUND: f32 = 200.0;
+const BACKGROUND: f32 = 300.0;
 /// How many others one text is compared with. This keeps the cost linear.
 const MAX_CANDIDATES: usize = 64;
 /// Of the texts that share a very common term, how many neighbours in the index are tried.
@@ -62,13 +62,17 @@ impl Bag {
         self.iter().filter(|(_, class)| !matches!(class, Class::Common | Class::Cause)).map(|(term, _)| term)
     }
 
+    pub fn has_cause(&self) -> bool {
+        self.causes().next().is_some()
+    }
+
     pub fn shares_cause(&self, other: &Self) -> bool {
         self.causes().any(|cause| other.has(cause))
     }
 
     /// Whether both name causes, and none in common.
     pub fn differs_in_cause(&self, other: &Self) -> bool {
-        self.causes().next().is_some() && other.causes().next().is_some() && !self.shares_cause(other)
+        self.has_cause() && other.has_cause() && !self.shares_cause(other)
     }
 }
 
@@ -129,7 +133,8 @@ impl Index {
         let weigh = |(term, class)| {
             let rarity = (all / self.with(term).len().max(2) as f32).ln() / (all / 2.0).ln();
             let worth = match class {
-                Class::Common | Class::Part => 0.5,
+                Class::Part => 0.5,
+Class::Common => 0.65,
                 Class::Pair => 0.7,
                 Class::Word | Class::Name => 1.0,
                 Class::Cause => 1.2,

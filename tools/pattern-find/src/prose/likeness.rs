@@ -3,11 +3,11 @@
 use chrono::NaiveDate;
 use shared::record::Kind;
 
-use super::bag::Weighed;
+use super::bag::{Overlap, Weighed};
 use super::wording::Wording;
 
 /// The score from which two notes are one mistake, and that from which they might be.
-pub const ALIKE: f32 = 0.255;
+const ALIKE: f32 = 0.24;
 pub const POSSIBLY: f32 = 0.19;
 /// Less than this in common can be chance: it is more than one rare word, or one cause.
 const MIN_SHARED: f32 = 1.6;
@@ -16,9 +16,9 @@ const SMOOTHING: f32 = 2.0;
 /// The cosine from which two notes are nearly the same words, however common those are.
 const REWORDED: f32 = 0.75;
 /// Up to this mass a note is one statement, so that words of its own are no digression but what went wrong.
-const SHORT: f32 = 8.5;
-/// More than one rare word.
-const OWN_STORY: f32 = 1.2;
+const SHORT: f32 = 8.0;
+/// A rare word that the other note lacks.
+const OWN_STORY: f32 = 0.9;
 
 /// A wording, weighed against the others.
 pub struct Profile<'a> {
@@ -33,14 +33,14 @@ pub struct Profile<'a> {
 pub enum Verdict {
     /// One asks for what the other rejects.
     Opposed,
-    /// They name different causes.
-    OtherCause,
     /// One subject, and two stories about it.
     NearMiss,
-    /// Too little in common.
+    /// Too little in common, or different causes.
     Weak,
     /// One mistake, unless the rest of their groups say otherwise.
     Alike,
+    /// Alike, and with a cause in common.
+    SameCause,
     /// The same instruction, or nearly the same words.
     Same,
 }
@@ -53,48 +53,76 @@ pub struct Likeness {
 
 pub fn compare(a: &Profile<'_>, b: &Profile<'_>) -> Likeness {
     let (of_a, of_b) = (a.wording, b.wording);
-    let settled = |verdict, score| Likeness { verdict, score };
+    let likeness = |verdict, score| Likeness { verdict, score };
     match (&of_a.instruction, &of_b.instruction) {
-        _ if of_a.borrowed || of_b.borrowed => return settled(Verdict::Weak, 0.0),
-        (Some(a), Some(b)) if a.agrees_with(b) => return settled(Verdict::Same, 1.0),
-        (Some(a), Some(b)) if a.opposes(b) => return settled(Verdict::Opposed, 0.0),
-        _ if of_a.terms.differs_in_cause(&of_b.terms) => return settled(Verdict::OtherCause, 0.0),
+        _ if of_a.borrowed || of_b.borrowed => return likeness(Verdict::Weak, 0.0),
+        (Some(a), Some(b)) if a.agrees_with(b) => return likeness(Verdict::Same, 1.0),
+        (Some(a), Some(b)) if a.opposes(b) => return likeness(Verdict::Opposed, 0.0),
+        _ if of_a.terms.differs_in_cause(&of_b.terms) => return likeness(Verdict::Weak, 0.0),
         _ => {}
     }
-    let overlap = a.terms.overlap(&b.terms);
+    let pair = Pair { a, b, overlap: a.terms.overlap(&b.terms) };
     let crossed = a.terms.overlap(&b.around).all + a.around.overlap(&b.terms).all;
-    let shared = overlap.all + 0.5 * crossed.min(2.0) + 0.25 * a.around.overlap(&b.around).all.min(2.0);
-    let (small, large) = (a.terms.mass.min(b.terms.mass), a.terms.mass.max(b.terms.mass));
-    let cosine = overlap.all / (small * large).sqrt().max(f32::EPSILON);
+    let shared = pair.overlap.all + 0.5 * crossed.min(2.0) + 0.25 * a.around.overlap(&b.around).all.min(2.0);
+    let score = pair.score(shared);
+    // Many unrelated things time out, so a cause needs something that it happened to.
+    let has_subject = pair.overlap.subject > 0.0 || crossed >= 1.0;
+    if pair.is_near_miss() {
+        likeness(Verdict::NearMiss, score)
+    } else if pair.is_reworded() {
+        likeness(Verdict::Same, score.max(ALIKE))
+    } else if score >= ALIKE && shared >= MIN_SHARED && has_subject {
+        likeness(if of_a.terms.shares_cause(&of_b.terms) { Verdict::SameCause } else { Verdict::Alike }, score)
+    } else if pair.overlap.terms > 1 && has_subject {
+        likeness(Verdict::Weak, score)
+    } else {
+        likeness(Verdict::Weak, score.min(0.9 * POSSIBLY))
+    }
+}
 
-    let is_remedy = [of_a, of_b].iter().any(|wording| matches!(wording.kind, Kind::Fix | Kind::Lesson));
-    let same_day = a.day.is_some() && a.day == b.day;
-    let one_has_cause = of_a.terms.causes().next().is_some() != of_b.terms.causes().next().is_some();
-    let jobs_differ = of_a.job.as_ref().zip(of_b.job.as_ref()).is_some_and(|(a, b)| a != b);
-    let factors = [(same_day, 1.15), (one_has_cause && !is_remedy, 0.85), (jobs_differ, 0.7)];
-    let factor: f32 = factors.iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product();
-    // The shorter note counts for more: a long one that contains it is still about the same thing.
-    let score = factor * shared / ((small + SMOOTHING).powf(0.7) * (large + SMOOTHING).powf(0.3));
+struct Pair<'a> {
+    a: &'a Profile<'a>,
+    b: &'a Profile<'a>,
+    overlap: Overlap,
+}
 
-    let starts_alike = of_a.opening.is_some() && of_a.opening == of_b.opening;
-    let is_linked = is_remedy || same_day || of_a.again || of_b.again || of_a.terms.shares_cause(&of_b.terms);
-    let two_stories =
-        small - overlap.all >= OWN_STORY && (starts_alike || (large <= SHORT && overlap.all >= 0.3 * small));
-    let has_subject = overlap.subject > 0.0 || crossed >= 1.0;
-    let verdict = match () {
-        () if two_stories && !is_linked => Verdict::NearMiss,
-        () if cosine >= REWORDED && overlap.terms > 1 => Verdict::Same,
-        () if score >= ALIKE && shared >= MIN_SHARED && has_subject => Verdict::Alike,
-        () => Verdict::Weak,
-    };
-    // A cause, or one word, is in too many unrelated notes to be worth a person's look.
-    let is_slight = verdict == Verdict::Weak && (overlap.terms < 2 || !has_subject);
-    Likeness {
-        verdict,
-        score: if is_slight {
-            score.min(0.9 * POSSIBLY)
-        } else {
-            score.max(if verdict == Verdict::Same { ALIKE } else { 0.0 })
-        },
+impl Pair<'_> {
+    fn score(&self, shared: f32) -> f32 {
+        let (a, b) = (self.a.wording, self.b.wording);
+        let one_has_cause = a.terms.has_cause() != b.terms.has_cause() && !self.has_remedy();
+        let jobs_differ = a.job.as_ref().zip(b.job.as_ref()).is_some_and(|(a, b)| a != b);
+        let factors = [(self.is_same_day(), 1.15), (one_has_cause, 0.85), (jobs_differ, 0.7)];
+        let factor: f32 = factors.iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product();
+        // The shorter note counts for more: a long one that contains it is still about the same thing.
+        let (short, long) = self.masses();
+        factor * shared / ((short + SMOOTHING).powf(0.85) * (long + SMOOTHING).powf(0.15))
+    }
+
+    fn is_reworded(&self) -> bool {
+        let (short, long) = self.masses();
+        self.overlap.terms > 1 && self.overlap.all >= REWORDED * (short * long).sqrt()
+    }
+
+    /// Two short notes name the same thing in the same words, each goes on to say something else of it, and nothing
+    /// else links them.
+    fn is_near_miss(&self) -> bool {
+        let (a, b) = (self.a.wording, self.b.wording);
+        let has_story = |of: &Profile<'_>| of.terms.mass - self.overlap.all >= OWN_STORY || of.wording.terms.has_cause();
+        let is_linked = self.has_remedy() || self.is_same_day() || a.again || b.again || a.terms.shares_cause(&b.terms);
+        let shares_phrase = || a.phrases.iter().any(|(phrase, _)| b.phrases.has(phrase));
+        !is_linked && self.masses().1 <= SHORT && has_story(self.a) && has_story(self.b) && shares_phrase()
+    }
+
+    /// The smaller and the larger.
+    fn masses(&self) -> (f32, f32) {
+        (self.a.terms.mass.min(self.b.terms.mass), self.a.terms.mass.max(self.b.terms.mass))
+    }
+
+    fn is_same_day(&self) -> bool {
+        self.a.day.is_some() && self.a.day == self.b.day
+    }
+
+    fn has_remedy(&self) -> bool {
+        [self.a, self.b].iter().any(|of| matches!(of.wording.kind, Kind::Fix | Kind::Lesson))
     }
 }

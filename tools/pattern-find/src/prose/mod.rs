@@ -15,7 +15,7 @@ use shared::words::Words;
 
 pub use self::bag::{Bag, Index, Weighed};
 pub use self::likeness::Profile;
-use self::likeness::{ALIKE, Likeness, POSSIBLY, Verdict, compare};
+use self::likeness::{Likeness, POSSIBLY, Verdict, compare};
 pub use self::wording::Wording;
 use crate::catalog::Variants;
 use crate::partition::Partition;
@@ -24,6 +24,8 @@ const WORDS: Words = Words::new(&crate::LANGUAGES, "prose");
 
 /// How many members speak for a group when another would join it.
 const SPEAKERS: usize = 8;
+/// The least that the scores between two groups must be on average.
+const MEAN: f32 = 0.14;
 /// How many of its likeliest pairs are kept for one wording.
 const MAX_PAIRS: usize = 12;
 /// Starting threads costs more than comparing this many wordings.
@@ -140,6 +142,7 @@ impl<'a> Corpus<'a> {
         let all: Vec<_> = pairs.collect();
         let has = |verdict| all.iter().any(|likeness| likeness.verdict == verdict);
         let mean = all.iter().map(|likeness| likeness.score).sum::<f32>() / all.len() as f32;
-        !has(Verdict::Opposed) && (verdict == Verdict::Same || (!has(Verdict::NearMiss) && mean >= 0.55 * ALIKE))
+        let is_disputed = mean < MEAN || (verdict == Verdict::Alike && has(Verdict::NearMiss));
+        !has(Verdict::Opposed) && (verdict == Verdict::Same || !is_disputed)
     }
 }

@@ -14,9 +14,6 @@ use crate::catalog::Id;
 
 static AGAIN: LazyLock<Phrases> = LazyLock::new(|| WORDS.phrases("again"));
 
-/// Two notes that start with this many terms in common start alike.
-const OPENING_TERMS: usize = 3;
-
 pub struct Wording {
     pub kind: Kind,
     /// A hash of its text.
@@ -25,8 +22,8 @@ pub struct Wording {
     pub terms: Bag,
     /// The other terms of its heading, fix and job.
     pub around: Bag,
-    /// Its first terms, in order.
-    pub opening: Option<[u64; OPENING_TERMS]>,
+    /// Each two terms that stand side by side in its text.
+    pub phrases: Bag,
     pub instruction: Option<Instruction>,
     /// The id of its key.
     pub key: Option<Id>,
@@ -61,7 +58,7 @@ impl Wording {
             text: id::hash([&event.text]),
             around: around.iter().filter(|(term, _)| !terms.has(*term)).collect(),
             terms,
-            opening: ordered.first_chunk().map(|terms| terms.map(|(term, _)| term)),
+            phrases: ordered.windows(2).map(|two| (two[0].0.rotate_left(1) ^ two[1].0, Class::Pair)).collect(),
             instruction: instructs.then(|| Instruction::of(&event.text)).flatten(),
             key: key.filter(|_| names.is_none()).and_then(|key| key_id(key, event.kind == Kind::Note)),
             names,
