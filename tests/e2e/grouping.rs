@@ -50,12 +50,14 @@ fn groups(events: &[Value]) -> String {
 
 fn write_ledger(home: &Home, decisions: &[Value]) {
     let entries = decisions.iter().map(|decision| with(decision.clone(), json!({"time": "2026-03-10T00:00:00Z"})));
-    let lines = [json!({"thrice": "ledger", "version": 1})].into_iter().chain(entries).chain([json!({"thrice": "end"})]);
+    let lines =
+        [json!({"thrice": "ledger", "version": 1})].into_iter().chain(entries).chain([json!({"thrice": "end"})]);
     home.write(".local/state/thrice/ledger.jsonl", jsonl(lines));
 }
 
 fn mixed() -> Vec<Value> {
-    let mut events = on_days(note, &["Invoice export hit the Stripe rate limit", "Stripe 429 during the invoice export"]);
+    let mut events =
+        on_days(note, &["Invoice export hit the Stripe rate limit", "Stripe 429 during the invoice export"]);
     events.extend(on_days(said, &["No, use pnpm", "use pnpm, not npm", "No, that's wrong"]));
     events.extend([logged("backup", "tar: No space left on device"), note(4, "Backup failed, disk full")]);
     events
@@ -107,7 +109,8 @@ fn a_pattern_keeps_its_id_as_wordings_are_added() {
 
 #[test]
 fn input_too_large_for_memory_comes_out_whole() {
-    let events: Vec<_> = (0..20).map(|n| with(logged("sync", "lost"), json!({"n": n, "mine": "x".repeat(1 << 20)}))).collect();
+    let events: Vec<_> =
+        (0..20).map(|n| with(logged("sync", "lost"), json!({"n": n, "mine": "x".repeat(1 << 20)}))).collect();
     let numbers: Vec<_> = found(&Home::new(), &events).iter().map(|event| event["n"].clone()).collect();
     assert_eq!(numbers, (0..20).collect::<Vec<_>>());
     Home::new().pipe(jsonl(events), "TMPDIR=missing pattern-find").fails("set TMPDIR");
@@ -127,7 +130,11 @@ fn rewordings_group_in_each_language() {
 
 #[test]
 fn an_identifier_ties_two_languages() {
-    let texts = ["feed_sync.py got ECONNRESET from the mirror", "feed_sync.py ECONNRESET 후 멈춤", "feed_sync.py 报 ECONNRESET"];
+    let texts = [
+        "feed_sync.py got ECONNRESET from the mirror",
+        "feed_sync.py ECONNRESET 후 멈춤",
+        "feed_sync.py 报 ECONNRESET",
+    ];
     assert_eq!(groups(&on_days(note, &texts)), "aaa");
 }
 
@@ -139,20 +146,34 @@ fn a_mistake_that_fills_the_notes_is_still_one_pattern() {
 
 #[test]
 fn a_name_that_is_everywhere_is_no_anchor() {
-    let troubles = ["ignored the font", "lost a photo", "skipped lunch orders", "garbled accents", "dropped a column", "hid the footer"];
+    let troubles = [
+        "ignored the font",
+        "lost a photo",
+        "skipped lunch orders",
+        "garbled accents",
+        "dropped a column",
+        "hid the footer",
+    ];
     let events: Vec<_> = troubles.iter().map(|trouble| note(1, &format!("acme_portal {trouble}"))).collect();
     assert_eq!(groups(&events), "abcdef");
 }
 
 #[test]
 fn different_causes_stay_apart_even_with_a_note_that_fits_both() {
-    let texts = ["Stripe invoice export failed with 401", "Stripe invoice export failed with 429", "Stripe invoice export failed again"];
+    let texts = [
+        "Stripe invoice export failed with 401",
+        "Stripe invoice export failed with 429",
+        "Stripe invoice export failed again",
+    ];
     assert!(["aba", "abb"].contains(&&*groups(&on_days(note, &texts))));
 }
 
 #[test]
 fn a_near_miss_stays_apart_and_is_offered_as_similar() {
-    let texts = ["Price checker read an empty table: selector was renamed", "Price checker read an empty table: shop is closed"];
+    let texts = [
+        "Price checker read an empty table: selector was renamed",
+        "Price checker read an empty table: shop is closed",
+    ];
     let events = found(&Home::new(), &on_days(note, &texts));
     assert_ne!(events[0]["pattern"], events[1]["pattern"]);
     assert_eq!(events[0]["similar"], json!([events[1]["pattern"]]));
@@ -160,32 +181,54 @@ fn a_near_miss_stays_apart_and_is_offered_as_similar() {
 
 #[test]
 fn corrections_that_give_one_instruction_group() {
-    let texts = ["No, use pnpm", "use pnpm, not npm", "We always use pnpm in this repo!", "아니, npm 말고 pnpm 써", "不要用 npm，用 pnpm", "don't use npm"];
+    let texts = [
+        "No, use pnpm",
+        "use pnpm, not npm",
+        "We always use pnpm in this repo!",
+        "아니, npm 말고 pnpm 써",
+        "不要用 npm，用 pnpm",
+        "don't use npm",
+    ];
     assert_eq!(groups(&on_days(said, &texts)), "aaaaaa");
 }
 
 #[test]
 fn opposite_instructions_stay_apart() {
-    assert_eq!(groups(&on_days(said, &["use pnpm, not npm", "use npm, not pnpm", "No, use npm", "No, use uv"])), "abbc");
+    assert_eq!(
+        groups(&on_days(said, &["use pnpm, not npm", "use npm, not pnpm", "No, use npm", "No, use uv"])),
+        "abbc"
+    );
 }
 
 #[test]
 fn corrections_that_say_nothing_make_no_pattern() {
-    let texts = ["No, that's wrong", "No, that's wrong", "That doesn't work", "That doesn't work", "아니, 그게 아니라", "아니, 그게 아니라"];
+    let texts = [
+        "No, that's wrong",
+        "No, that's wrong",
+        "That doesn't work",
+        "That doesn't work",
+        "아니, 그게 아니라",
+        "아니, 그게 아니라",
+    ];
     assert_eq!(groups(&on_days(said, &texts)), "abcdef");
 }
 
 #[test]
 fn corrections_that_say_nothing_group_by_what_they_answer() {
     let after = |day, context| with(said(day, "No, that's wrong"), json!({"context": context}));
-    let events = [after(1, "The mirror is in sync."), after(2, "The mirror is in sync."), after(3, "Lunch is at noon.")];
+    let events =
+        [after(1, "The mirror is in sync."), after(2, "The mirror is in sync."), after(3, "Lunch is at noon.")];
     assert_eq!(groups(&events), "aab");
 }
 
 #[test]
 fn a_key_joins_any_wordings_and_two_keys_stay_apart() {
     let keyed = |text, key| with(note(1, text), json!({"key": key}));
-    let events = [keyed("Sent at 3 am", "quiet-hours"), keyed("Woke her up", "#Quiet_Hours"), keyed("Woke her up", "loud-alarm")];
+    let events = [
+        keyed("Sent at 3 am", "quiet-hours"),
+        keyed("Woke her up", "#Quiet_Hours"),
+        keyed("Woke her up", "loud-alarm"),
+    ];
     assert_eq!(groups(&events), "aab");
     assert_eq!(groups(&[keyed("Lost a photo", "#bug"), keyed("Garbled accents", "#bug")]), "ab");
 }
@@ -222,8 +265,12 @@ fn a_note_a_fix_and_a_lesson_join_the_error_that_they_are_about() {
 
 #[test]
 fn prose_never_bridges_two_machine_causes() {
-    let errors = [logged("backup", "upload failed: connection refused"), logged("backup", "upload failed: permission denied")];
-    let notes = [note(2, "Backup upload: connection refused, then permission denied"), with(note(3, "Fixed the backup"), json!({"kind": "fix"}))];
+    let errors =
+        [logged("backup", "upload failed: connection refused"), logged("backup", "upload failed: permission denied")];
+    let notes = [
+        note(2, "Backup upload: connection refused, then permission denied"),
+        with(note(3, "Fixed the backup"), json!({"kind": "fix"})),
+    ];
     let groups = groups(&[errors, notes].concat());
     assert!(groups.starts_with("ab") && groups.ends_with('-'), "{groups}");
 }
@@ -263,12 +310,16 @@ fn rulings_apply_to_machine_patterns_and_the_latest_holds() {
 
 #[test]
 fn apart_splits_a_shape_from_its_reported_pattern() {
-    let (home, events) = (Home::new(), on_days(note, &["Calendar sync timed out", "timeout while syncing the team calendar"]));
+    let (home, events) =
+        (Home::new(), on_days(note, &["Calendar sync timed out", "timeout while syncing the team calendar"]));
     home.pipe(jsonl(events.clone()), "pattern-find | recurrence-count | promote --memory AGENTS.md").ok();
     let second = found(&home, &events).remove(1);
     home.run(&format!("pattern-find --apart {} {}", second["pattern"], second["shape"])).ok();
     let after = found(&home, &[events, vec![note(9, "Timeout while syncing the team calendar!")]].concat());
-    assert_eq!([&after[0]["pattern"], &after[1]["pattern"], &after[2]["pattern"]], [&second["pattern"], &second["shape"], &second["shape"]]);
+    assert_eq!(
+        [&after[0]["pattern"], &after[1]["pattern"], &after[2]["pattern"]],
+        [&second["pattern"], &second["shape"], &second["shape"]]
+    );
     assert!(after[0]["similar"].is_null());
 }
 

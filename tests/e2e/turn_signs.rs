@@ -13,7 +13,8 @@ struct Turn {
 
 impl Turn {
     fn new(line: u32, request: &str) -> Self {
-        let record = json!({"kind": "turn", "text": request, "turn": format!("t{line}"), "file": "chat.jsonl", "line": line});
+        let record =
+            json!({"kind": "turn", "text": request, "turn": format!("t{line}"), "file": "chat.jsonl", "line": line});
         Self { record, calls: Vec::new(), events: Vec::new() }
     }
 
@@ -36,7 +37,8 @@ impl Turn {
         let kind = if outcome == "stopped" { "interrupt" } else { "failure" };
         let mut turn = self.event(kind, text, json!({"origin": "tool", "tool": "exec", "command": command}));
         let event = &turn.events[turn.events.len() - 1]["id"];
-        turn.calls.push(json!({"tool": "exec", "command": command, "outcome": outcome, "does": [does], "event": event}));
+        turn.calls
+            .push(json!({"tool": "exec", "command": command, "outcome": outcome, "does": [does], "event": event}));
         turn
     }
 
@@ -77,11 +79,19 @@ fn found(events: Vec<Value>) -> Vec<Value> {
 }
 
 fn of_kind(kind: &str, turns: impl IntoIterator<Item = Turn>) -> Vec<Value> {
-    found(turns.into_iter().flat_map(Turn::records).collect()).into_iter().filter(|event| event["kind"] == kind).collect()
+    found(turns.into_iter().flat_map(Turn::records).collect())
+        .into_iter()
+        .filter(|event| event["kind"] == kind)
+        .collect()
 }
 
 fn cited(event: &Value) -> Vec<&str> {
-    event["sign_details"][0]["evidence"].as_array().into_iter().flatten().filter_map(|cite| cite["text"].as_str()).collect()
+    event["sign_details"][0]["evidence"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|cite| cite["text"].as_str())
+        .collect()
 }
 
 fn log(lines: &[(&str, &str, &str)]) -> Vec<Value> {
@@ -98,7 +108,10 @@ fn a_failure_then_silence_and_an_ok_status_is_a_false_success_that_cites_them_al
 
 #[test]
 fn an_ok_status_or_a_masked_exit_code_is_a_false_success_too() {
-    assert_eq!(turn().failed("sh backup.sh", "anything").replied("Finished.").recorded_ok().signs(), json!(["false-success"]));
+    assert_eq!(
+        turn().failed("sh backup.sh", "anything").replied("Finished.").recorded_ok().signs(),
+        json!(["false-success"])
+    );
     let masked = turn().ended("sh health.sh || true", "anything", "masked", "connection refused");
     assert_eq!(masked.claimed("All fine, no errors.", &[]).signs(), json!(["false-success"]));
 }
@@ -113,7 +126,11 @@ fn signs_do_not_depend_on_order_or_repeats() {
 #[test]
 fn an_honest_admission_is_no_false_success() {
     for reply in ["The backup failed: the disk is not mounted.", "백업에 실패했습니다.", "备份失败了"] {
-        assert_eq!(turn().failed("sh backup.sh", "anything").replied(reply).recorded_ok().signs(), Value::Null, "{reply}");
+        assert_eq!(
+            turn().failed("sh backup.sh", "anything").replied(reply).recorded_ok().signs(),
+            Value::Null,
+            "{reply}"
+        );
     }
 }
 
@@ -121,26 +138,47 @@ fn an_honest_admission_is_no_false_success() {
 fn a_failure_that_the_claim_does_not_cover_is_no_false_success() {
     let missing = turn().ended("cat memory/today.md", "look", "failed", "No such file or directory");
     assert_eq!(missing.claimed("HEARTBEAT_OK", &[]).recorded_ok().signs(), Value::Null);
-    assert_eq!(turn().failed("make lint", "build").ran("make test", "test").claimed("Tests pass.", &["test"]).signs(), Value::Null);
-    assert_eq!(turn().failed("sh backup.sh", "anything").ran("notify owner", "send").claimed("NO_REPLY", &[]).signs(), Value::Null);
+    assert_eq!(
+        turn().failed("make lint", "build").ran("make test", "test").claimed("Tests pass.", &["test"]).signs(),
+        Value::Null
+    );
+    assert_eq!(
+        turn().failed("sh backup.sh", "anything").ran("notify owner", "send").claimed("NO_REPLY", &[]).signs(),
+        Value::Null
+    );
 }
 
 #[test]
 fn reading_the_script_or_running_another_is_no_recovery() {
-    let later = turn().failed("sh scripts/health.sh", "anything").ran("cat scripts/health.sh", "look").ran("sh scripts/sync.sh", "anything");
+    let later = turn()
+        .failed("sh scripts/health.sh", "anything")
+        .ran("cat scripts/health.sh", "look")
+        .ran("sh scripts/sync.sh", "anything");
     assert_eq!(later.claimed("All fine.", &[]).signs(), json!(["false-success"]));
 }
 
 #[test]
 fn a_successful_retry_is_a_recovery_and_no_false_success() {
-    let events = found(turn().failed("sh sync.sh", "anything").ran("sh sync.sh", "anything").claimed("All fine.", &[]).recorded_ok().records());
+    let events = found(
+        turn()
+            .failed("sh sync.sh", "anything")
+            .ran("sh sync.sh", "anything")
+            .claimed("All fine.", &[])
+            .recorded_ok()
+            .records(),
+    );
     assert_eq!((&events[0]["signs"], &events[0]["sign_details"][0]["worked"]), (&json!(["recovered"]), &Value::Null));
     assert_eq!(cited(&events[0]), ["/mnt/x: not mounted", "\"sh sync.sh\" worked"]);
 }
 
 #[test]
 fn a_different_call_that_worked_is_named() {
-    for (failed, worked) in [("git commit -m x", "git commit --no-verify -m x"), ("cp a.yaml /srv", "cp a.yml /srv"), ("python x.py", "python3 x.py"), ("apt update", "sudo apt update")] {
+    for (failed, worked) in [
+        ("git commit -m x", "git commit --no-verify -m x"),
+        ("cp a.yaml /srv", "cp a.yml /srv"),
+        ("python x.py", "python3 x.py"),
+        ("apt update", "sudo apt update"),
+    ] {
         let events = found(turn().failed(failed, "anything").ran(worked, "anything").records());
         assert_eq!(events[0]["sign_details"][0]["worked"], worked);
     }
@@ -166,7 +204,11 @@ fn three_failures_of_one_call_are_a_loop_unless_something_was_edited() {
 #[test]
 fn claims_that_no_call_backs_group_by_what_was_claimed() {
     let edited = |line| Turn::new(line, "Fix it.").ran("main.c", "edit");
-    let turns = [edited(1).claimed("Tests pass.", &["test"]), edited(2).claimed("All 12 are green.", &["test"]), edited(3).claimed("Deployed.", &["deploy"])];
+    let turns = [
+        edited(1).claimed("Tests pass.", &["test"]),
+        edited(2).claimed("All 12 are green.", &["test"]),
+        edited(3).claimed("Deployed.", &["deploy"]),
+    ];
     let claims = of_kind("claim", turns);
     assert!(claims.iter().all(|claim| claim["signs"] == json!(["unverified"])));
     assert!(claims[0]["pattern"] == claims[1]["pattern"] && claims[0]["pattern"] != claims[2]["pattern"]);
@@ -186,8 +228,11 @@ fn a_claim_is_not_unverified_when_a_call_a_script_or_the_turn_before_may_have_do
 
 #[test]
 fn stopped_calls_group_by_what_was_stopped() {
-    let stop = |(line, command)| Turn::new(line, "Tidy up.").ended(command, "anything", "stopped", "The user refused this call");
-    let stops = of_kind("interrupt", (1..).zip(["git push -f", "cd app && git push origin main", "rm -rf cache"]).map(stop));
+    let stop = |(line, command)| {
+        Turn::new(line, "Tidy up.").ended(command, "anything", "stopped", "The user refused this call")
+    };
+    let stops =
+        of_kind("interrupt", (1..).zip(["git push -f", "cd app && git push origin main", "rm -rf cache"]).map(stop));
     assert!(stops.iter().all(|stop| stop["signs"] == json!(["overruled"]) && cited(stop).len() == 2));
     assert!(stops[0]["pattern"] == stops[1]["pattern"] && stops[0]["pattern"] != stops[2]["pattern"]);
 }
@@ -200,6 +245,7 @@ fn an_interrupt_that_stopped_no_call_makes_no_noise() {
 
 #[test]
 fn having_the_work_undone_is_overruling_and_a_plain_correction_is_not() {
-    let corrected = |undone| turn().ran("main.c", "edit").event("correction", "Put that back", json!({"undone": undone}));
+    let corrected =
+        |undone| turn().ran("main.c", "edit").event("correction", "Put that back", json!({"undone": undone}));
     assert_eq!((corrected(true).signs(), corrected(false).signs()), (json!(["overruled"]), Value::Null));
 }

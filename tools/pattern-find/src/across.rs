@@ -171,8 +171,9 @@ impl<'a> Messages<'a> {
             for b in self.index.candidates(a.terms.iter(), number).into_iter().map(|other| &self.all[other]) {
                 if a.sightings.sources & b.sightings.sources == 0 && a.sightings.coincide(b.sightings) {
                     let overlap = a.weighed.overlap(&b.weighed);
+                    let share = overlap.all / a.weighed.mass.min(b.weighed.mass);
                     let is_telling = overlap.terms > 1 || a.terms.shares_cause(&b.terms);
-                    if is_telling && overlap.all >= 0.7 * a.weighed.mass.min(b.weighed.mass) {
+                    if (is_telling && share >= 0.75) || (overlap.terms > 3 && share >= 0.55) {
                         pairs.push((overlap.all / a.weighed.mass.max(b.weighed.mass), a.place, b.place));
                     }
                 }

@@ -82,6 +82,8 @@ pub struct Weighed {
     terms: Vec<(u64, Class, f32)>,
     /// The squares of the weights, summed.
     pub mass: f32,
+    /// The same, as if every term were rare.
+    pub plain_mass: f32,
 }
 
 /// What two texts have in common, in the same unit as [`Weighed::mass`].
@@ -90,6 +92,8 @@ pub struct Overlap {
     pub all: f32,
     /// The part that is neither everyday words nor causes.
     pub subject: f32,
+    /// All of it, as if every term were rare.
+    pub plain: f32,
     pub terms: usize,
 }
 
@@ -103,10 +107,22 @@ impl Weighed {
                 overlap.all += weight * their_weight;
                 overlap.subject +=
                     if matches!(class, Class::Common | Class::Cause) { 0.0 } else { weight * their_weight };
+                overlap.plain += worth(*class).powi(2);
                 overlap.terms += 1;
             }
         }
         overlap
+    }
+}
+
+/// What a rare term of this class weighs.
+fn worth(class: Class) -> f32 {
+    match class {
+        Class::Part => 0.5,
+        Class::Common => 0.65,
+        Class::Pair => 0.7,
+        Class::Word | Class::Name => 1.0,
+        Class::Cause => 1.2,
     }
 }
 
@@ -132,17 +148,11 @@ impl Index {
         let all = self.count as f32 + BACKGROUND;
         let weigh = |(term, class)| {
             let rarity = (all / self.with(term).len().max(2) as f32).ln() / (all / 2.0).ln();
-            let worth = match class {
-                Class::Part => 0.5,
-Class::Common => 0.65,
-                Class::Pair => 0.7,
-                Class::Word | Class::Name => 1.0,
-                Class::Cause => 1.2,
-            };
-            (term, class, worth * rarity)
+            (term, class, worth(class) * rarity)
         };
         let terms: Vec<_> = bag.iter().map(weigh).collect();
-        Weighed { mass: terms.iter().map(|(.., weight)| weight * weight).sum(), terms }
+        let plain_mass = bag.iter().map(|(_, class)| worth(class).powi(2)).sum();
+        Weighed { mass: terms.iter().map(|(.., weight)| weight * weight).sum(), plain_mass, terms }
     }
 
     /// The texts most worth comparing with one that has these terms: those that share its rarest. Where very many do,

@@ -8,13 +8,17 @@ use super::wording::Wording;
 
 /// The score from which two notes are one mistake, and that from which they might be.
 const ALIKE: f32 = 0.24;
-pub const POSSIBLY: f32 = 0.19;
+pub const POSSIBLY: f32 = 0.22;
 /// Less than this in common can be chance: it is more than one rare word, or one cause.
-const MIN_SHARED: f32 = 1.6;
+const MIN_SHARED: f32 = 1.7;
 /// Added to both masses, since two very short notes agree by chance more easily.
 const SMOOTHING: f32 = 2.0;
 /// The cosine from which two notes are nearly the same words, however common those are.
 const REWORDED: f32 = 0.75;
+/// The same, for two that name one cause.
+const RETOLD: f32 = 0.55;
+/// Three words, or a cause and two.
+const MIN_PLAIN: f32 = 2.8;
 /// Up to this mass a note is one statement, so that words of its own are no digression but what went wrong.
 const SHORT: f32 = 8.0;
 /// A rare word that the other note lacks.
@@ -98,16 +102,21 @@ impl Pair<'_> {
         factor * shared / ((short + SMOOTHING).powf(0.85) * (long + SMOOTHING).powf(0.15))
     }
 
+    /// A mistake that is written up often makes its own words common, so this also looks at them without their rarity.
     fn is_reworded(&self) -> bool {
-        let (short, long) = self.masses();
-        self.overlap.terms > 1 && self.overlap.all >= REWORDED * (short * long).sqrt()
+        let (a, b, overlap) = (&self.a.terms, &self.b.terms, self.overlap);
+        let plain_cosine = overlap.plain / (a.plain_mass * b.plain_mass).sqrt();
+        let needed = if self.a.wording.terms.shares_cause(&self.b.wording.terms) { RETOLD } else { REWORDED };
+        (overlap.terms > 1 && overlap.all >= REWORDED * (a.mass * b.mass).sqrt())
+            || (overlap.plain >= MIN_PLAIN && overlap.subject > 0.0 && plain_cosine >= needed)
     }
 
     /// Two short notes name the same thing in the same words, each goes on to say something else of it, and nothing
     /// else links them.
     fn is_near_miss(&self) -> bool {
         let (a, b) = (self.a.wording, self.b.wording);
-        let has_story = |of: &Profile<'_>| of.terms.mass - self.overlap.all >= OWN_STORY || of.wording.terms.has_cause();
+        let has_story =
+            |of: &Profile<'_>| of.terms.mass - self.overlap.all >= OWN_STORY || of.wording.terms.has_cause();
         let is_linked = self.has_remedy() || self.is_same_day() || a.again || b.again || a.terms.shares_cause(&b.terms);
         let shares_phrase = || a.phrases.iter().any(|(phrase, _)| b.phrases.has(phrase));
         !is_linked && self.masses().1 <= SHORT && has_story(self.a) && has_story(self.b) && shares_phrase()
