@@ -60,6 +60,8 @@ impl Section for Scorecards {
 impl Week {
     fn render(&self, page: &mut Page) {
         let Some(card) = self.overall.as_ref().or(self.jobs.first()) else { return };
+        // Scoring an earlier week must not replace this week's page.
+        page.day = Some(card.to);
         let so_far = if card.to.weekday() == Weekday::Sun { "" } else { ", so far" };
         page.add(format!("## Week {}: {} to {}{so_far}", inline(&card.week, NAME_CHARS), card.from, card.to));
         if let Some(overall) = &self.overall {
