@@ -61,6 +61,10 @@ impl Tidy {
         self.text.extend(parts.iter().copied().chain(["\n"]));
     }
 
+    fn last_line_is_contained(&self) -> bool {
+        self.starts.last().is_some_and(|&(start, _)| starts_container(&self.text[start..]))
+    }
+
     fn push_prose(&mut self, line: &str, index: usize) {
         let is_frame = |c: char| ('\u{2500}'..='\u{257f}').contains(&c);
         let line = if line.trim_start().starts_with(is_frame) {
@@ -70,6 +74,11 @@ impl Tidy {
         };
         let words = line.trim();
         let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
+        // An unindented field below a list, quote or table is no part of it, whatever CommonMark says.
+        let is_field = words.starts_with("**") || words.chars().take(30).any(|c| c == ':' || c == '：');
+        if indent.is_empty() && is_field && !starts_container(words) && self.last_line_is_contained() {
+            self.push(&[], index);
+        }
         match words.strip_prefix(BULLETS) {
             Some(item) => self.push(&[indent, "- ", item.trim_start()], index),
             // Under a line of text, these would turn it into a heading.
@@ -129,6 +138,13 @@ impl<'a> Fence<'a> {
         let indent = &line[..line.len() - words.len()];
         (marks.len() >= 3 && !info.contains('`')).then_some(Self { indent, marks, info: info.trim() })
     }
+}
+
+fn starts_container(line: &str) -> bool {
+    let numbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    ["- ", "* ", "+ ", " ", "\t", ">", "|"].iter().any(|mark| line.starts_with(mark))
+        || line.starts_with(BULLETS)
+        || (numbered.len() < line.len() && (numbered.starts_with(". ") || numbered.starts_with(") ")))
 }
 
 /// A single `#` starts a comment in most code, so it counts only before a date.

@@ -1,0 +1,225 @@
+//! An entry gathers the fields of one incident from wherever they stand, and the [`Writer`] turns it into events.
+
+use shared::id;
+use shared::outline::Shape;
+use shared::record::{Event, Kind, Origin};
+
+use super::judge::{Setting, Verdict, judge};
+use super::label::{self, Field, Role};
+use super::place::Place;
+use super::remedy::{self, Mood};
+use super::scope::Scope;
+use super::stamp::{self, Stamp};
+use super::tree::Node;
+use crate::sink::Sink;
+
+/// One incident, correction or lesson.
+#[derive(Default)]
+pub struct Entry {
+    pub line: u64,
+    pub end_line: u64,
+    pub stamp: Stamp,
+    pub id: Option<String>,
+    pub title: Option<String>,
+    /// The heading above it.
+    pub context: Option<String>,
+    pub job: Option<String>,
+    /// Its fields in the order written, without those that are blank. Prose has no role.
+    pub fields: Vec<Field>,
+    /// Remedies that no label announced.
+    pub remedies: Vec<(String, Mood)>,
+    /// Whether a field was a template's blank.
+    pub has_blank: bool,
+}
+
+impl Entry {
+    pub fn at(node: &Node, scope: &Scope<'_>) -> Self {
+        Self {
+            line: node.block.line,
+            end_line: node.block.line,
+            stamp: scope.stamp_of(node),
+            id: node.id.clone(),
+            context: scope.title().map(str::to_owned),
+            job: scope.job.map(str::to_owned),
+            ..Self::default()
+        }
+    }
+
+    /// Takes a node's fields and all that is under it. What has no label of its own has the role `inherited`.
+    pub fn absorb(&mut self, node: &Node, inherited: Option<Role>) {
+        let mut role = inherited;
+        if node.block.shape == Shape::Code {
+            // Under "Error", the output may be all that the entry says.
+            if inherited == Some(Role::Problem) && self.values(Role::Problem).next().is_none() {
+                let last = node.text.lines().next_back().unwrap_or_default();
+                self.add(Field { role: Some(Role::Summary), ..Field::plain(last.trim()) });
+            }
+        } else if node.is_prose() {
+            // An unknown label starts a part of its own, such as "What went well".
+            let is_aside = node.role().is_none() && node.is_title() && !node.children.is_empty() && inherited.is_none();
+            role = if is_aside { Some(Role::Detail) } else { node.role().or(inherited) };
+            for (index, field) in node.fields.iter().enumerate() {
+                let role = if index == 0 && !node.is_row() { role } else { field.role.or(inherited) };
+                self.add(Field { role, ..field.clone() });
+            }
+        }
+        self.end_line = self.end_line.max(if node.is_prose() { node.end_line } else { 0 });
+        node.children.iter().for_each(|child| self.absorb(child, role));
+    }
+
+    pub fn add(&mut self, field: Field) {
+        let is_blank = label::is_placeholder(&field.value);
+        self.has_blank |= is_blank;
+        if !is_blank && !label::is_nothing(&field.value) {
+            self.fields.push(field);
+        }
+    }
+
+    pub fn values(&self, role: Role) -> impl Iterator<Item = &str> {
+        self.fields.iter().filter(move |field| field.role == Some(role)).map(|field| field.value.as_str())
+    }
+
+    pub fn joined(&self, role: Role) -> Option<String> {
+        join(self.values(role))
+    }
+
+    pub fn prose(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().filter(|field| field.role.is_none()).map(|field| field.value.as_str())
+    }
+
+    /// Takes the remedy out of a statement of the problem, and returns what is left.
+    pub fn without_remedy(&mut self, statement: &str) -> String {
+        let from = if let Verdict::Problem(end) = judge(statement, Setting::Troubled) { end } else { 0 };
+        let told = remedy::split(statement, from);
+        self.remedies.extend(told.remedy.map(|(remedy, mood)| (remedy.to_owned(), mood)));
+        // "Changed pie chart → bar chart" makes no sense by halves.
+        let is_change = from == 0 && remedy::mood(told.problem) == Mood::Report;
+        (if is_change { statement } else { told.problem }).to_owned()
+    }
+
+    /// Its rule for next time, and its one-time repair. `presumed` is the mood of a remedy that shows none.
+    fn rule_and_repair(&self, presumed: Mood) -> (Option<String>, Option<String>) {
+        let labelled = self.fields.iter().filter(|field| matches!(field.role, Some(Role::Repair | Role::Correction)));
+        let labelled = labelled.map(|field| (field.value.as_str(), remedy::mood(&field.value)));
+        let mut remedies: Vec<_> =
+            labelled.chain(self.remedies.iter().map(|(text, mood)| (text.as_str(), *mood))).collect();
+        // The steps of one repair stay together, unless some are plainly orders.
+        let has = |wanted| remedies.iter().any(|(_, mood)| *mood == wanted);
+        let has_rule = has(Mood::Order) || self.values(Role::Rule).next().is_some();
+        let presumed = match (has(Mood::Report), has_rule) {
+            (true, _) => Mood::Report,
+            (false, true) => Mood::Order,
+            (false, false) => presumed,
+        };
+        remedies.iter_mut().filter(|(_, mood)| *mood == Mood::Neutral).for_each(|(_, mood)| *mood = presumed);
+        let in_mood = |wanted| remedies.iter().filter(move |(_, mood)| *mood == wanted).map(|(text, _)| *text);
+        (join(self.values(Role::Rule).chain(in_mood(Mood::Order))), join(in_mood(Mood::Report)))
+    }
+}
+
+/// Several values as one text.
+pub fn join<'a>(values: impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut joined = String::new();
+    for value in values.map(without_status_mark).filter(|value| !value.is_empty()).take(32) {
+        if !joined.is_empty() {
+            joined.push_str(if joined.ends_with(['.', '。', ':', '：', ';', '!', '?']) { " " } else { "; " });
+        }
+        joined.push_str(value);
+    }
+    Some(joined).filter(|joined| !joined.is_empty())
+}
+
+fn without_status_mark(text: &str) -> &str {
+    text.trim_start_matches(['❌', '✅', '⚠', '\u{fe0f}', '🔴', '🚨', '🐛', '🔧', '💡', ' '])
+}
+
+/// Sends one file's events to the sink.
+pub struct Writer<'a, 'sink> {
+    pub sink: &'a mut Sink<'sink>,
+    pub place: &'a Place,
+}
+
+impl Writer<'_, '_> {
+    /// Writes an entry whose problem is `text`.
+    pub fn problem(&mut self, kind: Kind, text: String, entry: &Entry) {
+        let is_review = entry.job.is_some() && entry.context == entry.job;
+        let presumed = if kind == Kind::Correction || is_review { Mood::Order } else { Mood::Report };
+        let (mut rule, repair) = entry.rule_and_repair(presumed);
+        let quote = entry.joined(Role::Quote);
+        if rule.is_none() {
+            rule = quote.clone().filter(|quote| remedy::mood(quote) == Mood::Order);
+        }
+        let is_quoted =
+            rule.as_ref().is_some_and(|rule| rule.starts_with(['"', '“', '「', '«']) || Some(rule) == quote.as_ref());
+        let mut event = self.event(kind, text, entry);
+        event.cause = entry.joined(Role::Cause).or_else(|| remedy::cause(&event.text).map(str::to_owned));
+        if kind == Kind::Correction && is_quoted {
+            event.origin = Some(Origin::Human);
+        }
+        // `fix` holds the rule, so a repair beside it needs an event of its own to be known as tried.
+        let tried = repair.clone().filter(|_| rule.is_some()).map(|repair| Event {
+            kind: Kind::Fix,
+            text: format!("{} → {repair}", event.text),
+            fix: Some(repair),
+            ..event.clone()
+        });
+        event.rule = rule.is_some();
+        event.fix = rule.or(repair).or(quote.filter(|quote| kind == Kind::Correction && !event.text.contains(quote)));
+        for event in [Some(event), tried].into_iter().flatten() {
+            self.emit(event, entry);
+        }
+    }
+
+    /// Writes a fix, a lesson or a note.
+    pub fn plain(&mut self, kind: Kind, text: &str, entry: &Entry) {
+        if self.sink.options.wants(kind) && !label::is_nothing(text) && !label::is_placeholder(text) {
+            let event = self.event(kind, without_status_mark(text).to_owned(), entry);
+            self.emit(Event { cause: entry.joined(Role::Cause), ..event }, entry);
+        }
+    }
+
+    pub fn event(&self, kind: Kind, text: String, entry: &Entry) -> Event {
+        let first = |role| entry.values(role).next().map(|value| value.trim_matches('`').to_owned());
+        let tag =
+            || [text.as_str()].into_iter().chain(entry.fields.iter().map(|field| field.value.as_str())).find_map(tag);
+        Event {
+            time: entry.stamp.instant(self.sink.clock()),
+            day: entry.stamp.day,
+            line: Some(entry.line),
+            end_line: Some(entry.end_line).filter(|end| *end > entry.line),
+            source: Some(self.place.source()),
+            origin: Some(Origin::Agent),
+            context: entry.context.clone().or_else(|| first(Role::Context)),
+            key: first(Role::Key).map(|key| key.trim_start_matches('#').to_owned()).or_else(tag),
+            job: first(Role::Job).or_else(|| entry.job.clone()),
+            project: first(Role::Project),
+            ..Event::new(kind, text)
+        }
+    }
+
+    /// The id rests on what was written and when, so an entry that was appended twice, moved or archived is one event.
+    fn emit(&mut self, event: Event, entry: &Entry) {
+        let day = event.day.or(self.sink.options.day).map(|day| day.to_string()).unwrap_or_default();
+        let time = entry.stamp.time.map(|time| time.to_string()).unwrap_or_default();
+        let [id, job] = [&entry.id, &event.job].map(|part| part.as_deref().unwrap_or_default());
+        let hash = id::hash(["markdown", event.kind.name(), &day, &time, id, job, &event.text]);
+        self.sink.emit(hash, event);
+    }
+
+    /// The stamp in an entry's "Logged" or "Date" field.
+    pub fn logged(&self, entry: &Entry) -> Option<Stamp> {
+        let today = self.sink.clock().today();
+        entry.values(Role::Date).map(|value| stamp::leading(value, today).0).find(|stamp| !stamp.is_empty())
+    }
+}
+
+/// A `#tag` that ends a text. One in the middle is more often a chat channel, and `#58` and `#ffaa00` are no tags.
+fn tag(text: &str) -> Option<String> {
+    let (before, last) = text.trim_end_matches('.').rsplit_once(' ')?;
+    let name = last.strip_prefix('#')?;
+    let is_channel =
+        ["to", "in", "on", "into", "from", "at", "of", "for", "channel"].contains(&before.rsplit(' ').next()?);
+    let is_word =
+        name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
+    (is_word && !is_channel && !name.chars().all(|c| c.is_ascii_hexdigit())).then(|| name.to_owned())
+}

@@ -1,0 +1,301 @@
+//! Decides whether a line reports that something went wrong.
+//!
+//! A failure word alone is right half the time. So each one is read in its clause, which may deny it, make it a
+//! condition, use it as a name or say that it was repaired; and a weak word needs the heading or another word to agree.
+
+use std::ops::Range;
+
+use shared::words::is_cjk;
+
+use super::cue::{Cue, Cues, Hit};
+use super::remedy::{self, Mood};
+
+/// How much of a line is judged. It bounds the work, and a report of a failure comes to the point sooner.
+const JUDGED_BYTES: usize = 2000;
+const HTTP_FAILURES: [&str; 15] =
+    ["400", "401", "402", "403", "404", "408", "409", "413", "422", "429", "500", "502", "503", "504", "529"];
+
+/// What the headings above a line make likely.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Setting {
+    #[default]
+    Plain,
+    /// The heading speaks of trouble, or the line is a row of a status table.
+    Troubled,
+    /// News, research or release notes: the failures are other people's.
+    Outside,
+}
+
+/// What a line says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Something went wrong, and the words that say so end at this byte.
+    Problem(usize),
+    /// Something was repaired.
+    Repaired,
+    /// It denies that anything went wrong.
+    Clear,
+    /// It is a plan, a rule or a question.
+    Unreal,
+    /// None of these.
+    Silent,
+}
+
+impl Verdict {
+    pub fn is_problem(self) -> bool {
+        matches!(self, Self::Problem(_))
+    }
+}
+
+pub fn judge(text: &str, setting: Setting) -> Verdict {
+    let end = (0..=text.len().min(JUDGED_BYTES)).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);
+    let mut line = Cues::of(&text[..end]);
+    line.hits.extend(machine_errors(&line));
+    line.hits.sort_by_key(|hit| hit.span.start);
+    if is_unreal(&line) {
+        return Verdict::Unreal;
+    }
+    let (mut weight, mut first, mut denied_until, mut repaired) = (0, None, None, false);
+    for (index, hit) in line.hits.iter().enumerate() {
+        if ![Cue::Failed, Cue::Trouble, Cue::Vague, Cue::Cross].iter().any(|cue| hit.is(*cue)) {
+            continue;
+        }
+        let word = Word { line: &line, hit, index };
+        if word.is_denied(denied_until) {
+            denied_until = Some(hit.span.end);
+        } else if word.is_supposed() || word.is_a_name() {
+        } else if weight < 2 && word.is_repaired() {
+            repaired = true;
+        } else if word.weight(setting) > 0 {
+            weight += word.weight(setting);
+            first.get_or_insert(hit.span.end);
+        }
+    }
+    let is_ours = line.has(Cue::Own) || !(setting == Setting::Outside || line.has(Cue::Hearsay));
+    let is_praise = text.starts_with('✅') && weight < 3;
+    match first {
+        _ if !is_ours => Verdict::Silent,
+        _ if repaired => Verdict::Repaired,
+        Some(end) if !is_praise && weight + u32::from(setting == Setting::Troubled) >= 2 => Verdict::Problem(end),
+        _ if line.starts_with(Cue::Repaired) && line.hits[0].span.end + 4 < end => Verdict::Repaired,
+        None if denied_until.is_some() => Verdict::Clear,
+        _ => Verdict::Silent,
+    }
+}
+
+fn is_unreal(line: &Cues<'_>) -> bool {
+    let text = line.text;
+    let after_cross = text.trim_start_matches(['❌', '🚫', ' ']);
+    let is_order = |line: &Cues<'_>| remedy::starts_as_order(line) && !line.starts_with(Cue::Failed);
+    let is_question = text.ends_with(['?', '？']) && !text.contains(['。', '→', '—']) && !text.contains(". ");
+    is_question
+        || line.starts_with(Cue::Plan)
+        || is_order(line)
+        || (after_cross.len() < text.len() && remedy::mood(after_cross) == Mood::Order)
+}
+
+/// What programs print: `ENOSPC`, `TypeError`, `ERR_TOO_MANY_REDIRECTS`, a bare 429, an exit code other than 0.
+fn machine_errors(line: &Cues<'_>) -> Vec<Hit> {
+    let text = line.text;
+    let follows = |cue, at: usize| {
+        let last = line.hits.iter().rfind(|hit| hit.span.end <= at);
+        last.is_some_and(|hit| hit.is(cue) && text[hit.span.end..at].chars().all(|c| " :=(`".contains(c)))
+    };
+    let (mut found, mut at) = (Vec::new(), 0);
+    for piece in text.split_inclusive(|c: char| !c.is_ascii_alphanumeric() && c != '_') {
+        let token = piece.trim_end_matches(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let span = at..at + token.len();
+        at += piece.len();
+        let is_failure = match token.as_bytes() {
+            [b'1'..=b'9', ..] if HTTP_FAILURES.contains(&token) => {
+                follows(Cue::Status, span.start) && !is_quantity(&text[span.end..]) || is_bare_status(text, &span)
+            }
+            [b'1'..=b'9', ..] => token.len() <= 3 && follows(Cue::Exit, span.start),
+            [b'A'..=b'Z', ..] => is_error_name(token),
+            _ => false,
+        };
+        found.extend(is_failure.then(|| Hit::new(span, Cue::Trouble)));
+    }
+    found
+}
+
+fn is_error_name(token: &str) -> bool {
+    const STARTS: [&str; 13] = [
+        "ERR_",
+        "ENOSPC",
+        "ENOENT",
+        "ENOMEM",
+        "ENOT",
+        "ECONN",
+        "EACCES",
+        "EPERM",
+        "EPIPE",
+        "EADDR",
+        "ETIMEDOUT",
+        "EMFILE",
+        "EROFS",
+    ];
+    STARTS.iter().any(|start| token.starts_with(start))
+        || ["SIGKILL", "SIGSEGV", "EBUSY", "EAI_AGAIN", "EHOSTUNREACH"].contains(&token)
+        || ["Error", "Exception"].iter().any(|end| token.len() > end.len() && token.ends_with(end))
+}
+
+/// Whether a unit or a counted noun follows a number: `404 MB`, `429 photos`, `403개`.
+fn is_quantity(after: &str) -> bool {
+    let next = after.trim_start();
+    let word = next.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let links =
+        ["", "on", "from", "for", "again", "when", "while", "at", "and", "after", "twice", "all", "in", "на", "при"];
+    next.starts_with(['%', '+', '/', '개', '건', '명', '원', '个', '条', '件', '元', '円', '字', '次'])
+        || (after.starts_with(['.', ',', '-']) && after[1..].starts_with(|c: char| c.is_ascii_digit()))
+        || !(links.contains(&word)
+            || word.starts_with(is_cjk)
+            || (word.len() > 2 && word.starts_with(char::is_uppercase)))
+}
+
+fn is_bare_status(text: &str, span: &Range<usize>) -> bool {
+    let before = &text[..span.start];
+    let stands_alone = before.ends_with([' ', '(', '（']) || before.ends_with(is_cjk);
+    let is_value = before.trim_end().ends_with([':', '：', '=', '|', '→']) || before.ends_with(" to ");
+    stands_alone && !is_value && !text[span.clone()].ends_with("00") && !is_quantity(&text[span.end..])
+}
+
+/// A failure word in its line.
+struct Word<'a> {
+    line: &'a Cues<'a>,
+    hit: &'a Hit,
+    index: usize,
+}
+
+impl Word<'_> {
+    /// The text between it and each earlier word with this cue in its sentence, nearest first.
+    fn before(&self, cue: Cue) -> impl Iterator<Item = &str> {
+        let earlier = self.line.hits[..self.index].iter().rev().take(12).take_while(|hit| !hit.is(Cue::But));
+        let gaps = earlier
+            .filter(move |hit| hit.is(cue))
+            .filter_map(|hit| self.line.text.get(hit.span.end..self.hit.span.start));
+        gaps.take_while(|gap| !ends_sentence(gap))
+    }
+
+    fn after(&self, cue: Cue) -> impl Iterator<Item = &str> {
+        let later = self.line.hits[self.index + 1..].iter().take(12).take_while(|hit| !hit.is(Cue::But));
+        let gaps = later
+            .filter(move |hit| hit.is(cue))
+            .filter_map(|hit| self.line.text.get(self.hit.span.end..hit.span.start));
+        gaps.take_while(|gap| !ends_sentence(gap))
+    }
+
+    fn in_clause(&self, cue: Cue) -> bool {
+        self.before(cue).chain(self.after(cue)).any(|gap| !ends_clause(gap))
+    }
+
+    fn rest(&self) -> &str {
+        &self.line.text[self.hit.span.end..]
+    }
+
+    /// `denied_until` is the end of the last denied word, whose denial covers a list: "no errors, crashes or timeouts".
+    fn is_denied(&self, denied_until: Option<usize>) -> bool {
+        let value = self.rest().trim_start_matches(|c: char| c.is_ascii_alphabetic());
+        if value.starts_with('=') {
+            return starts_with_zero(&value[1..]);
+        }
+        let before = &self.line.text[..self.hit.span.start];
+        let is_listed = |gap: &str| {
+            ["or", "nor", "/", "、", "或", "和", "и", "ou"].contains(&gap.trim_matches([' ', ',']))
+                || (gap == ", " && (self.rest().starts_with(" or ") || self.rest().starts_with(", or ")))
+        };
+        let counted = value.trim_start_matches([' ', '율', '率', '数', '수', '次', 'は']);
+        let counted = ["count", "rate", "카운트", "횟수", "건수", "件数"]
+            .iter()
+            .find_map(|noun| counted.strip_prefix(noun))
+            .unwrap_or(counted);
+        denied_until.and_then(|end| before.get(end..)).is_some_and(is_listed)
+            || ends_with_zero(before)
+            || starts_with_zero(counted.trim_start_matches([' ', ':', '：', '|']))
+            || self.before(Cue::NotBefore).any(|gap| is_near(gap, 3) && !Cues::of(gap).has(Cue::Because))
+            || self.after(Cue::NotAfter).any(|gap| is_near(&gap.replace([':', '：'], " "), 1))
+    }
+
+    fn is_supposed(&self) -> bool {
+        // In "when I retried, it failed" the past tense outweighs the "when".
+        let is_past = self.line.text[self.hit.span.clone()].ends_with("ed")
+            || self.line.text[self.hit.span.clone()].ends_with("ed out");
+        self.before(Cue::IfBefore).any(|gap| !is_past || is_near(gap, 4))
+            || self.after(Cue::IfAfter).any(|gap| is_near(gap, 1))
+            || self.before(Cue::GuardBefore).any(|gap| is_near(gap, if is_past { 1 } else { 4 }))
+    }
+
+    fn is_a_name(&self) -> bool {
+        let value = self.rest().trim_start_matches([' ', ':', '=', '：']);
+        let is_set = self.hit.is(Cue::Setting)
+            && (value.starts_with("to ")
+                || (value.starts_with(|c: char| c.is_ascii_digit()) && self.rest().starts_with([':', '=', '：'])));
+        let is_noun = !self.hit.is(Cue::Failed) || self.line.text[self.hit.span.clone()].starts_with(is_cjk);
+        is_set
+            || value.starts_with('#') && self.hit.is(Cue::Vague)
+            || (is_noun && self.after(Cue::GuardAfter).any(|gap| gap.trim_matches([' ', '-', 'の', '的']).is_empty()))
+    }
+
+    fn is_repaired(&self) -> bool {
+        // "Backup failed and I fixed it" tells of the failure. "Fixed the failed backup" tells only of the repair.
+        let is_told = self.hit.is(Cue::Failed) && !self.line.text[self.hit.span.clone()].starts_with(is_cjk);
+        self.before(Cue::Repaired)
+            .any(|gap| !ends_clause(gap.trim_start_matches([':', '：'])) && !Cues::of(gap).has(Cue::Because))
+            || (!is_told && self.after(Cue::Repaired).any(|gap| is_near(gap, 1)))
+    }
+
+    /// Two make a problem.
+    fn weight(&self, setting: Setting) -> u32 {
+        let is_label = self
+            .rest()
+            .split([':', '：'])
+            .next()
+            .is_some_and(|label| label.len() < self.rest().len() && is_near(label, 1))
+            && self.rest().trim_end_matches([':', '：', ' ']).len() > 12;
+        let is_built = self.before(Cue::Built).next().is_some() && self.before(Cue::Because).next().is_none();
+        if self.hit.is(Cue::Failed) {
+            // "Removed the three broken jobs": the word only describes what was worked on.
+            return if self.before(Cue::Built).any(|gap| is_near(gap, 3) && !gap.contains(" and ")) { 0 } else { 2 };
+        }
+        match () {
+            () if is_built => 0,
+            () if self.hit.is(Cue::Trouble) => 2,
+            () if self.hit.is(Cue::Cross) => 1 + u32::from(setting == Setting::Troubled),
+            () => 1 + u32::from(is_label || self.in_clause(Cue::Witness)),
+        }
+    }
+}
+
+fn ends_sentence(gap: &str) -> bool {
+    gap.contains(['。', ';', '；', '!', '！', '→', '—', '|']) || [". ", "->", " - "].iter().any(|end| gap.contains(end))
+}
+
+fn ends_clause(gap: &str) -> bool {
+    gap.contains([',', '，', '、', '(', ')', '（', '）', ':', '：']) || ends_sentence(gap)
+}
+
+/// Whether a gap stays in one clause and holds at most so many words, taking two CJK characters as one.
+fn is_near(gap: &str, words: usize) -> bool {
+    let halves = gap
+        .split(' ')
+        .map(|word| if word.contains(is_cjk) { word.chars().count() } else { 2 * usize::from(!word.is_empty()) });
+    !ends_clause(gap) && halves.sum::<usize>() <= 2 * words
+}
+
+fn starts_with_zero(text: &str) -> bool {
+    text.strip_prefix('0').is_some_and(|rest| {
+        !rest.strip_prefix(['.', ':']).unwrap_or(rest).trim_start_matches('0').starts_with(|c: char| c.is_ascii_digit())
+            && !rest.starts_with(|c: char| c.is_ascii_alphanumeric())
+    })
+}
+
+/// `0 errors`, `0회 실패`, `0 new errors`.
+fn ends_with_zero(text: &str) -> bool {
+    let text = text.trim_end();
+    let text =
+        ["new", "critical", "tests", "jobs", "runs"].iter().find_map(|word| text.strip_suffix(word)).unwrap_or(text);
+    let count = text.trim_end_matches([' ', '회', '건', '개', '个', '次', '件', '条', 'の', '%']);
+    count
+        .strip_suffix('0')
+        .is_some_and(|rest| !rest.ends_with(|c: char| c.is_ascii_alphanumeric() || ".:=".contains(c)))
+}

@@ -1,0 +1,171 @@
+//! Field labels: `**Root cause:** …`, `### 문제`, `问题：…`, `Cause : …`, or a table's column.
+
+use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
+use shared::words::{Phrases, is_cjk};
+
+use super::NAMES;
+
+const LONGEST_LABEL_BYTES: usize = 80;
+
+/// What a labelled field holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// What went wrong.
+    Problem,
+    /// What an entry is about, which in a daily note need not be a problem.
+    Summary,
+    Cause,
+    /// What was done, or should be. Its wording says which.
+    Repair,
+    /// A rule for next time.
+    Rule,
+    /// The mistake in some files, and the remedy in others.
+    Correction,
+    /// The person's own words.
+    Quote,
+    Context,
+    Status,
+    Category,
+    Key,
+    Job,
+    Project,
+    Date,
+    /// What is yet to be done.
+    Plan,
+    /// Priority, count and the like, which say nothing of the mistake.
+    Detail,
+}
+
+static ROLES: LazyLock<HashMap<&str, Role>> = LazyLock::new(|| {
+    let sections = [
+        (Role::Problem, "label.problem"),
+        (Role::Summary, "label.summary"),
+        (Role::Cause, "label.cause"),
+        (Role::Repair, "label.repair"),
+        (Role::Rule, "label.rule"),
+        (Role::Correction, "label.correction"),
+        (Role::Quote, "label.quote"),
+        (Role::Context, "label.context"),
+        (Role::Status, "label.status"),
+        (Role::Category, "label.category"),
+        (Role::Key, "label.key"),
+        (Role::Job, "label.job"),
+        (Role::Project, "label.project"),
+        (Role::Date, "label.date"),
+        (Role::Plan, "label.plan"),
+        (Role::Detail, "label.detail"),
+    ];
+    sections.into_iter().flat_map(|(role, section)| NAMES.entries(section).map(move |label| (label, role))).collect()
+});
+/// Words that give a longer label its role: "Root cause chain", "最终修复方案".
+static STEMS: LazyLock<[(Role, Phrases); 3]> = LazyLock::new(|| {
+    [(Role::Cause, "stem.cause"), (Role::Rule, "stem.rule"), (Role::Repair, "stem.repair")]
+        .map(|(role, section)| (role, NAMES.phrases(section)))
+});
+static NOTHING: LazyLock<HashSet<&str>> = LazyLock::new(|| NAMES.entries("nothing").collect());
+
+/// A part of a line, with the role that its label gives it.
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub role: Option<Role>,
+    /// In lower case, and empty if there is no role.
+    pub label: String,
+    pub value: String,
+}
+
+impl Field {
+    pub fn plain(value: &str) -> Self {
+        Self { role: None, label: String::new(), value: value.to_owned() }
+    }
+
+    /// A plain "Reason" may as well explain a decision, but only a fault has a root cause.
+    pub fn is_root_cause(&self) -> bool {
+        STEMS[0].1.is_in(&self.label)
+    }
+
+    /// The field that a known label starts.
+    pub fn labelled(label: &str, value: &str) -> Option<Self> {
+        let label = bare(Some(label).filter(|label| label.len() <= LONGEST_LABEL_BYTES)?);
+        let by_stem = || {
+            let is_short = label.split(' ').count() <= 4 && label.chars().filter(|c| is_cjk(*c)).count() <= 8;
+            STEMS.iter().find(|(_, stems)| is_short && stems.is_in(&label)).map(|(role, _)| *role)
+        };
+        let role = ROLES.get(label.as_str()).copied().or_else(by_stem)?;
+        Some(Self { role: Some(role), label, value: value.trim_matches([' ', '|']).to_owned() })
+    }
+}
+
+/// A line's fields; there is always one. `bold` is the length of its bold lead, which is a label even with no colon.
+pub fn fields(line: &str, bold: usize) -> Vec<Field> {
+    let colons =
+        || line.match_indices([':', '：']).take(32).filter(|(at, _)| line[..*at].matches('`').count() % 2 == 0);
+    let by_colon =
+        || colons().next().and_then(|(at, colon)| Some((Field::labelled(&line[..at], "")?, at + colon.len())));
+    let by_bold = || {
+        let rest = line.get(bold..).filter(|_| bold > 0)?.trim_start();
+        let is_aside = rest.starts_with(['(', '（']) && rest.ends_with([')', '）']);
+        let value = if is_aside || rest.is_empty() { "" } else { rest.strip_prefix(['—', '–', '-', '→'])? };
+        Some((Field::labelled(&line[..bold], "")?, line.len() - value.len()))
+    };
+    let (mut field, mut start) = by_colon().or_else(by_bold).unwrap_or_else(|| (Field::plain(""), 0));
+    let mut fields = Vec::new();
+    for (at, colon) in colons() {
+        let Some((next, label_start)) = line.get(start..at).and_then(label_at_end) else { continue };
+        field.value = trimmed(&line[start..start + label_start]);
+        fields.push(std::mem::replace(&mut field, next));
+        start = at + colon.len();
+    }
+    field.value = line[start..].trim().to_owned();
+    fields.push(field);
+    fields
+}
+
+/// A label in the middle of a line starts a sentence, or is in capitals: "… hung. Fix: …", "… twice LESSON: …".
+fn label_at_end(text: &str) -> Option<(Field, usize)> {
+    let after = |mark: fn(char) -> bool| text.char_indices().rfind(|(_, c)| mark(*c)).map(|(at, c)| at + c.len_utf8());
+    let sentence = after(|c| ".;!|→>—–。；，,/".contains(c));
+    let capitals = after(|c| c == ' ').filter(|&at| text.len() - at > 3 && !text[at..].contains(char::is_lowercase));
+    [sentence, capitals].into_iter().flatten().find_map(|start| {
+        let field = Field::labelled(&text[start..], "")?;
+        let is_part = matches!(field.role?, Role::Cause | Role::Repair | Role::Rule | Role::Correction | Role::Key)
+            || (Some(start) == capitals && field.label != "error")
+            || text[..start].ends_with('|');
+        is_part.then_some((field, start))
+    })
+}
+
+fn trimmed(value: &str) -> String {
+    value.trim_end_matches("->").trim_matches(|c: char| c.is_whitespace() || "|→—–;；，,/".contains(c)).to_owned()
+}
+
+/// In lower case, without emoji, numbering or an aside in brackets.
+pub fn bare(text: &str) -> String {
+    let text = text.trim_start_matches(|c: char| !c.is_alphabetic());
+    let text = text.split(['(', '（']).next().unwrap_or(text);
+    text.trim_end_matches(|c: char| !c.is_alphabetic()).to_lowercase().replace('’', "'")
+}
+
+/// Whether a value says that there is nothing to say: "none", "없음", "N/A", "—", "None today; all quiet".
+pub fn is_nothing(value: &str) -> bool {
+    let first_clause = value.split([',', '，', '.', '。', ';', '—', '–']).next().unwrap_or(value);
+    let first_clause = first_clause.split(" - ").next().unwrap_or(first_clause);
+    let has_content = value.contains(char::is_alphabetic) || value.contains(|c| ('1'..='9').contains(&c));
+    !has_content || (first_clause.len() <= LONGEST_LABEL_BYTES && NOTHING.contains(bare(first_clause).as_str()))
+}
+
+/// Whether a text is a template's blank: `[one sentence]`, `<what happened>`, `YYYY-MM-DD`, `low | medium | high`.
+pub fn is_placeholder(text: &str) -> bool {
+    let is_wrapped = |open, close| {
+        text.strip_prefix(open)
+            .and_then(|rest| rest.strip_suffix(close))
+            .is_some_and(|inside: &str| !inside.contains(close))
+    };
+    [('[', ']'), ('<', '>'), ('{', '}'), ('【', '】')].into_iter().any(|(open, close)| is_wrapped(open, close))
+        || (text.starts_with("{{") && text.ends_with("}}"))
+        || text
+            .split(' ')
+            .take(2)
+            .any(|word| ["YYYY-MM", "YYYYMM", "YYYY/MM", "HH:MM", "-XXX"].iter().any(|blank| word.contains(blank)))
+}

@@ -1,0 +1,205 @@
+//! Nests an outline's blocks under the heading, label or item that they belong to, and reads each one's stamp and fields.
+
+use chrono::NaiveDate;
+use shared::outline::{Block, Shape};
+
+use super::label::{self, Field, Role};
+use super::stamp::{self, Stamp};
+
+/// A block with what stands under it.
+pub struct Node {
+    pub block: Block,
+    pub stamp: Stamp,
+    /// An entry's id, such as `ERR-20260423-001`.
+    pub id: Option<String>,
+    /// Its words without the stamp and the id.
+    pub text: String,
+    /// The same words, cut at their labels. There is always one.
+    pub fields: Vec<Field>,
+    /// Whether it is a row of a table that records how things went.
+    pub is_status: bool,
+    pub end_line: u64,
+    pub children: Vec<Node>,
+}
+
+impl Node {
+    pub fn role(&self) -> Option<Role> {
+        self.fields[0].role
+    }
+
+    pub fn is_heading(&self) -> bool {
+        matches!(self.block.shape, Shape::Heading(_))
+    }
+
+    pub fn is_item(&self) -> bool {
+        matches!(self.block.shape, Shape::Item(_))
+    }
+
+    pub fn is_row(&self) -> bool {
+        matches!(self.block.shape, Shape::Row(_))
+    }
+
+    pub fn checkbox(&self) -> Option<bool> {
+        if let Shape::Item(checked) = self.block.shape { checked } else { None }
+    }
+
+    /// Whether it only names what follows: a heading, a line in bold, or one that ends in a colon.
+    pub fn is_title(&self) -> bool {
+        let is_bold = self.block.shape == Shape::Line && self.block.bold == self.block.text.len();
+        self.is_heading()
+            || is_bold
+            || self.text.ends_with([':', '：'])
+            || self.fields[0].value.is_empty() && self.role().is_some()
+    }
+
+    /// Its words as a title, without emoji or numbering.
+    pub fn title(&self) -> Option<&str> {
+        let title = self.text.trim_start_matches(|c: char| !c.is_alphanumeric() && !"`\"[".contains(c));
+        let unnumbered = title.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(". ").unwrap_or(title);
+        Some(unnumbered.trim_end_matches([':', '：'])).filter(|title| title.contains(char::is_alphabetic))
+    }
+
+    /// Whether it holds words of the writer's, unlike code, a rule or a table's header.
+    pub fn is_prose(&self) -> bool {
+        !matches!(self.block.shape, Shape::Code | Shape::Rule | Shape::Header(_))
+    }
+
+    fn new(block: Block, columns: &[String], today: NaiveDate) -> Self {
+        let (id, words) = take_id(&block.text);
+        let (mut stamp, text) = match &block.shape {
+            Shape::Heading(_) => stamp::in_heading(words, today),
+            Shape::Item(_) | Shape::Line => {
+                let (stamp, rest) = stamp::leading(words, today);
+                (stamp, rest.to_owned())
+            }
+            _ => (Stamp::default(), words.to_owned()),
+        };
+        if let Some((_, numbers)) = id.and_then(|id| id.split_once('-')) {
+            stamp = stamp.within(stamp::in_id(numbers));
+        }
+        let fields = match &block.shape {
+            Shape::Heading(_) => label::fields(&text, text.len()),
+            Shape::Item(_) | Shape::Line => {
+                label::fields(&text, block.bold.saturating_sub(block.text.len() - text.len()))
+            }
+            _ => vec![Field::plain(&text)],
+        };
+        let id = id.map(str::to_owned);
+        let mut node =
+            Self { stamp, id, text, fields, is_status: false, end_line: block.line, block, children: Vec::new() };
+        node.read_cells(columns, today);
+        node
+    }
+
+    fn read_cells(&mut self, columns: &[String], today: NaiveDate) {
+        let Shape::Row(cells) = &self.block.shape else { return };
+        let (mut fields, mut words) = (Vec::new(), Vec::new());
+        for (column, cell) in columns.iter().zip(cells).filter(|(_, cell)| !cell.is_empty()) {
+            let (stamp, rest) = stamp::leading(cell, today);
+            let field = Field::labelled(column, cell).unwrap_or_else(|| Field::plain(cell));
+            self.is_status |= field.role == Some(Role::Status) || (stamp.time.is_some() && rest.is_empty());
+            if !stamp.is_empty() && rest.is_empty() {
+                self.stamp =
+                    if self.stamp.day.is_some() && stamp.day.is_some() { self.stamp } else { self.stamp.within(stamp) };
+            } else if cell.contains(|c: char| !c.is_ascii_digit()) || !words.is_empty() {
+                words.push(cell.as_str());
+                fields.push(field);
+            }
+        }
+        self.text = words.join(" | ");
+        // A table of two columns may hold a field a row.
+        let sideways =
+            || Field::labelled(&cells[0], &cells[1]).filter(|_| fields.iter().all(|field| field.role.is_none()));
+        self.fields = match (cells.len() == 2).then(sideways).flatten() {
+            Some(field) => vec![field],
+            None if fields.is_empty() => vec![Field::plain("")],
+            None => fields,
+        };
+    }
+
+    /// Whether `next` stands under this node.
+    fn holds(&self, next: &Self) -> bool {
+        let (own, other) = (&self.block, &next.block);
+        match (&own.shape, &other.shape) {
+            (Shape::Heading(level), Shape::Heading(inner)) => inner > level,
+            (Shape::Heading(_), _) => true,
+            (_, Shape::Heading(_) | Shape::Rule) => false,
+            (Shape::Item(_), Shape::Item(_)) => other.depth > own.depth,
+            (Shape::Item(_), _) => other.depth >= own.depth,
+            (Shape::Line, _) if other.depth < own.depth => false,
+            (Shape::Line, Shape::Line) if other.depth == own.depth => {
+                let is_value = next.role().is_none() && next.stamp.is_empty() && !next.is_title();
+                let is_first = self.is_title() && self.children.is_empty();
+                let is_open = other.continues && (self.role().is_some() || self.is_title());
+                // Without its own condition, a run of such lines would nest without end.
+                is_value && (is_first || is_open || (other.quoted && !own.quoted && self.is_title()))
+            }
+            (Shape::Line, _) => self.is_title() || (self.role().is_some() && other.line <= self.last_line() + 1),
+            _ => false,
+        }
+    }
+
+    fn last_line(&self) -> u64 {
+        self.children.last().map_or(self.end_line, |child| child.end_line)
+    }
+}
+
+/// The document's top-level nodes.
+pub fn grow(blocks: Vec<Block>, today: NaiveDate) -> Vec<Node> {
+    let (mut roots, mut open, mut columns) = (Vec::new(), Vec::<Node>::new(), Vec::new());
+    let mut close = |open: &mut Vec<Node>| {
+        let Some(mut node) = open.pop() else { return };
+        node.end_line = node.last_line();
+        open.last_mut().map_or(&mut roots, |parent| &mut parent.children).push(node);
+    };
+    for (block, end_line) in unwrapped(blocks) {
+        if let Shape::Header(cells) = &block.shape {
+            columns.clone_from(cells);
+        }
+        let node = Node { end_line, ..Node::new(block, &columns, today) };
+        while open.last().is_some_and(|parent| !parent.holds(&node)) {
+            close(&mut open);
+        }
+        open.push(node);
+    }
+    while !open.is_empty() {
+        close(&mut open);
+    }
+    roots
+}
+
+/// Joins the lines of a sentence that an editor wrapped, and gives each block its last line.
+fn unwrapped(blocks: Vec<Block>) -> Vec<(Block, u64)> {
+    let mut joined: Vec<(Block, u64)> = Vec::with_capacity(blocks.len());
+    for block in blocks {
+        let goes_on = block.continues
+            && block.text.starts_with(char::is_lowercase)
+            && !block.text.split(' ').next().is_some_and(|word| word.ends_with(':'));
+        match joined.last_mut() {
+            Some((last, end))
+                if goes_on && *end + 1 == block.line && last.text.len() > 40 && !last.text.ends_with(['.', ':']) =>
+            {
+                last.text.push(' ');
+                last.text.push_str(&block.text);
+                *end = block.line;
+            }
+            _ => {
+                let end = block.line;
+                joined.push((block, end));
+            }
+        }
+    }
+    joined
+}
+
+/// Splits off a leading `[ERR-20260423-001]`, with or without its brackets.
+fn take_id(text: &str) -> (Option<&str>, &str) {
+    let start = text.trim_start_matches('[');
+    let end = start.find(|c: char| !c.is_ascii_alphanumeric() && c != '-').unwrap_or(start.len());
+    match start[..end].split_once('-') {
+        Some(("ERR" | "LRN" | "COR" | "CORR" | "FEAT", number)) if number.starts_with(|c: char| c.is_ascii_digit()) => {
+            (Some(&start[..end]), start[end..].trim_start_matches([']', ' ', ':', '—', '-', '|']))
+        }
+        _ => (None, text),
+    }
+}
