@@ -268,7 +268,7 @@ impl Event {
         match (self.origin, self.source) {
             (Some(origin), _) => origin != Origin::Tool,
             (None, Some(Source::Notes | Source::Corrections | Source::Memory | Source::Review)) => true,
-            (None, _) => self.kind == Kind::Correction,
+            (None, _) => self.kind == Kind::Correction || self.key.is_some(),
         }
     }
 
