@@ -10,7 +10,7 @@ use std::str::FromStr;
 use chrono::NaiveDate;
 use foldhash::HashMap;
 use shared::id;
-use shared::record::{Event, Kind, Origin, Source};
+use shared::record::{Event, Kind};
 
 use crate::across::Sightings;
 use crate::prose::Wording;
@@ -92,8 +92,12 @@ impl Catalog {
         if !(is_note || is_remedy || event.is_problem()) {
             return None;
         }
-        let variant =
-            if is_remedy || is_prose(event) { self.add_prose(event, is_remedy) } else { self.add_shape(event, day) };
+        let is_keyed = event.key.is_some() && event.origin.is_none();
+        let variant = if is_remedy || is_keyed || event.is_prose() {
+            self.add_prose(event, is_remedy)
+        } else {
+            self.add_shape(event, day)
+        };
         variant.seen(day);
         Some(variant.id)
     }
@@ -166,13 +170,6 @@ impl Variant {
     fn seen(&mut self, day: Option<NaiveDate>) {
         self.first = self.first.into_iter().chain(day).min();
     }
-}
-
-fn is_prose(event: &Event) -> bool {
-    let is_written =
-        matches!(event.source, Some(Source::Notes | Source::Corrections | Source::Memory | Source::Review));
-    let unsigned = is_written || event.kind == Kind::Correction || event.key.is_some();
-    event.origin.map_or(unsigned, |origin| origin != Origin::Tool)
 }
 
 /// Every variant, in the order of their ids. Grouping knows a variant by its place here, which input order cannot move.

@@ -69,7 +69,10 @@ impl Partition {
     /// Says which causes a group's machine text names.
     pub fn blame(&mut self, place: usize, causes: impl Iterator<Item = u64>) {
         let root = self.root(place);
-        self.traits[root].causes.extend(causes);
+        let known = &mut self.traits[root].causes;
+        known.extend(causes);
+        known.sort_unstable();
+        known.dedup();
     }
 
     /// Whether both groups name causes, and none in common.

@@ -67,7 +67,7 @@ pub fn compare(a: &Profile<'_>, b: &Profile<'_>) -> Likeness {
     }
     let pair = Pair { a, b, overlap: a.terms.overlap(&b.terms) };
     let crossed = a.terms.overlap(&b.around).all + a.around.overlap(&b.terms).all;
-    let shared = pair.overlap.all + 0.5 * crossed.min(2.0) + 0.25 * a.around.overlap(&b.around).all.min(2.0);
+    let shared = pair.overlap.all + 0.5 * crossed.min(2.0) + pair.support();
     let score = pair.score(shared);
     // Many unrelated things time out, so a cause needs something that it happened to.
     let has_subject = pair.overlap.subject > 0.0 || crossed >= 1.0;
@@ -91,6 +91,20 @@ struct Pair<'a> {
 }
 
 impl Pair<'_> {
+    /// What counts besides the terms: words in the same order, like surroundings, and most of all
+    /// standing in one section of one day's notes.
+    fn support(&self) -> f32 {
+        let (a, b) = (self.a.wording, self.b.wording);
+        let is_one_section = self.is_same_day() && a.heading.is_some() && a.heading == b.heading;
+        0.3 * self.shared_phrases().saturating_sub(1).min(2) as f32
+            + 0.25 * self.a.around.overlap(&self.b.around).all.min(2.0)
+            + 0.8 * f32::from(is_one_section && self.overlap.all > 0.6)
+    }
+
+    fn shared_phrases(&self) -> usize {
+        self.a.wording.phrases.iter().filter(|(phrase, _)| self.b.wording.phrases.has(*phrase)).count()
+    }
+
     fn score(&self, shared: f32) -> f32 {
         let (a, b) = (self.a.wording, self.b.wording);
         let one_has_cause = a.terms.has_cause() != b.terms.has_cause() && !self.has_remedy();
@@ -118,8 +132,7 @@ impl Pair<'_> {
         let has_story =
             |of: &Profile<'_>| of.terms.mass - self.overlap.all >= OWN_STORY || of.wording.terms.has_cause();
         let is_linked = self.has_remedy() || self.is_same_day() || a.again || b.again || a.terms.shares_cause(&b.terms);
-        let shares_phrase = || a.phrases.iter().any(|(phrase, _)| b.phrases.has(phrase));
-        !is_linked && self.masses().1 <= SHORT && has_story(self.a) && has_story(self.b) && shares_phrase()
+        !is_linked && self.masses().1 <= SHORT && has_story(self.a) && has_story(self.b) && self.shared_phrases() > 0
     }
 
     /// The smaller and the larger.

@@ -18,6 +18,8 @@ pub struct Wording {
     pub kind: Kind,
     /// A hash of its text.
     pub text: u64,
+    /// A hash of its heading, if that names a subject.
+    pub heading: Option<u64>,
     /// The terms of its text and its cause.
     pub terms: Bag,
     /// The other terms of its heading, fix and job.
@@ -55,6 +57,11 @@ impl Wording {
         let instructs = matches!(event.kind, Kind::Correction | Kind::Lesson);
         Self {
             kind: event.kind,
+            heading: event
+                .context
+                .as_deref()
+                .filter(|heading| Bag::of([*heading]).subjects().next().is_some())
+                .map(|heading| id::hash([heading])),
             text: id::hash([&event.text]),
             around: around.iter().filter(|(term, _)| !terms.has(*term)).collect(),
             terms,
