@@ -9,6 +9,8 @@ use super::wording::Wording;
 /// The score from which two notes are one mistake, and that from which they might be.
 const ALIKE: f32 = 0.24;
 pub const POSSIBLY: f32 = 0.22;
+/// A fix or a lesson needs more, since it can end up in the memory file as the pattern's rule.
+const REMEDY_ALIKE: f32 = 0.36;
 /// Less than this in common can be chance: it is more than one rare word, or one cause.
 const MIN_SHARED: f32 = 1.7;
 /// Added to both masses, since two very short notes agree by chance more easily.
@@ -21,6 +23,8 @@ const RETOLD: f32 = 0.55;
 const MIN_PLAIN: f32 = 2.8;
 /// Up to this mass a note is one statement, so that words of its own are no digression but what went wrong.
 const SHORT: f32 = 8.0;
+/// Past this mass a note is about several things, and says less about each.
+const LONG: f32 = 20.0;
 /// A rare word that the other note lacks.
 const OWN_STORY: f32 = 0.9;
 
@@ -67,15 +71,15 @@ pub fn compare(a: &Profile<'_>, b: &Profile<'_>) -> Likeness {
     }
     let pair = Pair { a, b, overlap: a.terms.overlap(&b.terms) };
     let crossed = a.terms.overlap(&b.around).all + a.around.overlap(&b.terms).all;
-    let shared = pair.overlap.all + 0.5 * crossed.min(2.0) + pair.support();
+    let shared = pair.overlap.all + 0.5 * crossed.min(2.0) + pair.support() - pair.chance();
     let score = pair.score(shared);
     // Many unrelated things time out, so a cause needs something that it happened to.
     let has_subject = pair.overlap.subject > 0.0 || crossed >= 1.0;
     if pair.is_near_miss() {
         likeness(Verdict::NearMiss, score)
     } else if pair.is_reworded() {
-        likeness(Verdict::Same, score.max(ALIKE))
-    } else if score >= ALIKE && shared >= MIN_SHARED && has_subject {
+        likeness(Verdict::Same, score.max(REMEDY_ALIKE))
+    } else if score >= (if pair.has_remedy() { REMEDY_ALIKE } else { ALIKE }) && shared >= MIN_SHARED && has_subject {
         likeness(if of_a.terms.shares_cause(&of_b.terms) { Verdict::SameCause } else { Verdict::Alike }, score)
     } else if pair.overlap.terms > 1 && has_subject {
         likeness(Verdict::Weak, score)
@@ -101,6 +105,11 @@ impl Pair<'_> {
             + 0.8 * f32::from(is_one_section && self.overlap.all > 0.6)
     }
 
+    /// What two notes of these lengths have in common without being related.
+    fn chance(&self) -> f32 {
+        0.002 * self.a.terms.mass * self.b.terms.mass
+    }
+
     fn shared_phrases(&self) -> usize {
         self.a.wording.phrases.iter().filter(|(phrase, _)| self.b.wording.phrases.has(*phrase)).count()
     }
@@ -113,7 +122,8 @@ impl Pair<'_> {
         let factor: f32 = factors.iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product();
         // The shorter note counts for more: a long one that contains it is still about the same thing.
         let (short, long) = self.masses();
-        factor * shared / ((short + SMOOTHING).powf(0.85) * (long + SMOOTHING).powf(0.15))
+        factor * (LONG / long).min(1.0).sqrt() * shared
+            / ((short + SMOOTHING).powf(0.85) * (long + SMOOTHING).powf(0.15))
     }
 
     /// A mistake that is written up often makes its own words common, so this also looks at them without their rarity.

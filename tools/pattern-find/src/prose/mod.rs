@@ -25,7 +25,9 @@ const WORDS: Words = Words::new(&crate::LANGUAGES, "prose");
 /// How many members speak for a group when another would join it.
 const SPEAKERS: usize = 8;
 /// The least that the scores between two groups must be on average.
-const MEAN: f32 = 0.14;
+const MEAN: f32 = 0.15;
+/// The most that one pair adds to that, so that a note which mentions two mistakes cannot join them.
+const MAX_SAY: f32 = 0.35;
 /// How many of its likeliest pairs are kept for one wording.
 const MAX_PAIRS: usize = 12;
 /// Starting threads costs more than comparing this many wordings.
@@ -141,7 +143,7 @@ impl<'a> Corpus<'a> {
         let pairs = a.iter().flat_map(|a| b.iter().map(|b| compare(&self.profiles[*a], &self.profiles[*b])));
         let all: Vec<_> = pairs.collect();
         let has = |verdict| all.iter().any(|likeness| likeness.verdict == verdict);
-        let mean = all.iter().map(|likeness| likeness.score).sum::<f32>() / all.len() as f32;
+        let mean = all.iter().map(|likeness| likeness.score.min(MAX_SAY)).sum::<f32>() / all.len() as f32;
         let is_disputed = mean < MEAN || (verdict == Verdict::Alike && has(Verdict::NearMiss));
         !has(Verdict::Opposed) && (verdict == Verdict::Same || !is_disputed)
     }
