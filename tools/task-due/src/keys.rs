@@ -24,8 +24,11 @@ pub fn assign(tasks: &[Task], known: &[&str]) -> Vec<String> {
     for key in free.into_iter().filter(|key| !key.contains(char::is_whitespace)) {
         let mut wanted = words(key);
         wanted.retain(|word| !noise.contains(word.as_str()));
-        let has = |title: &[String], word: &String| title.iter().any(|own| own == word || word.contains(is_cjk) && own.contains(word));
-        let mut fits = (0..titles.len()).filter(|task| !wanted.is_empty() && wanted.iter().all(|word| has(&titles[*task], word)));
+        let has = |title: &[String], word: &String| {
+            title.iter().any(|own| own == word || word.contains(is_cjk) && own.contains(word))
+        };
+        let mut fits =
+            (0..titles.len()).filter(|task| !wanted.is_empty() && wanted.iter().all(|word| has(&titles[*task], word)));
         if let (Some(task), None) = (fits.next(), fits.next()) {
             claims.push((std::cmp::Reverse(wanted.len()), task, key));
         }

@@ -82,14 +82,17 @@ fn run(args: Args, clock: Clock) -> Result<Outcome> {
     if !args.done.is_empty() {
         let key = |given: &String| key_for(given, &tasks, &keys).or(state.contains_key(given).then(|| given.clone()));
         let unknown = |given| anyhow!("{name} has no task with the key {given:?}; --all lists the keys");
-        let done = args.done.iter().map(|given| key(given).ok_or_else(|| unknown(given))).collect::<Result<Vec<_>>>()?;
+        let done =
+            args.done.iter().map(|given| key(given).ok_or_else(|| unknown(given))).collect::<Result<Vec<_>>>()?;
         return record(&done, &state_path, args.dry_run, &clock);
     }
     let guidance = redact::excerpt(&guidance.join("\n"), GUIDANCE_LIMIT);
     let judge = Judge { file: &name, guidance: &guidance, active: args.active_hours, clock: &clock };
     let (mut output, mut outcome) = (Output::default(), Outcome::No);
     for (task, key) in tasks.iter().zip(&keys) {
-        if let Some(cadence) = task.cadence.as_ref().filter(|cadence| cadence.schedule.is_none() && io::stderr().is_terminal()) {
+        if let Some(cadence) =
+            task.cadence.as_ref().filter(|cadence| cadence.schedule.is_none() && io::stderr().is_terminal())
+        {
             cli::say(format_args!("{name}:{}: the cadence {:?} is not understood", task.line, cadence.text));
         }
         let verdict = judge.verdict(task, key, state.get(key).unwrap_or(&Last::Never));
@@ -125,7 +128,10 @@ fn default_state(checklist: Option<&Path>) -> PathBuf {
 /// The key of the task that has this key or title, however it is spelt.
 fn key_for(given: &str, tasks: &[Task], keys: &[String]) -> Option<String> {
     let folded = state::folded(given);
-    let mut alike = tasks.iter().zip(keys).filter(|(task, key)| [&task.title, key].iter().any(|name| state::folded(name) == folded));
+    let mut alike = tasks
+        .iter()
+        .zip(keys)
+        .filter(|(task, key)| [&task.title, key].iter().any(|name| state::folded(name) == folded));
     let only_one_alike = || alike.next().filter(|_| alike.next().is_none()).map(|(_, key)| key);
     keys.iter().find(|key| *key == given).or_else(only_one_alike).cloned()
 }

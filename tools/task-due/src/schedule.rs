@@ -9,7 +9,7 @@ const BEAT: TimeDelta = TimeDelta::minutes(30);
 const HORIZON_DAYS: usize = 400;
 
 /// A part of each day, which may run past midnight. It includes `from` and not `to`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hours {
     pub from: NaiveTime,
     pub to: NaiveTime,
@@ -60,7 +60,7 @@ impl Period {
 }
 
 /// A rhythm that follows the wall clock, so that daylight saving does not shift it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Calendar {
     pub period: Period,
     pub per_day: u32,
@@ -72,7 +72,7 @@ pub struct Calendar {
     pub lapses: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Rhythm {
     Always,
     Interval(TimeDelta),
@@ -104,6 +104,11 @@ impl Schedule {
         }
     }
 
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        (&self.rhythm, self.weekdays, self.hours, self.zone.now().offset())
+            == (&other.rhythm, other.weekdays, other.hours, other.zone.now().offset())
+    }
+
     /// Whether it names times of day.
     pub fn has_times(&self) -> bool {
         matches!(&self.rhythm, Rhythm::Calendar(calendar) if !calendar.times.is_empty())
@@ -133,11 +138,17 @@ impl Schedule {
             Some(day) if calendar.period == Period::Days(1) => day,
             // The named days supply the last unit: the Monday after one week is "every second Monday".
             Some(day) if names_days && !calendar.lapses && !matches!(calendar.period, Period::Days(_)) => {
-                Some(calendar.period.after(day, 1)?).filter(|later| *later > day).map_or(Some(day), |later| later.succ_opt())?
+                Some(calendar.period.after(day, 1)?)
+                    .filter(|later| *later > day)
+                    .map_or(Some(day), |later| later.succ_opt())?
             }
             Some(day) => calendar.period.after(day, 0)?,
         };
-        let days = first_day.max(after.date_naive().pred_opt()?).iter_days().take(HORIZON_DAYS).filter(|day| self.falls_on(calendar, *day));
+        let days = first_day
+            .max(after.date_naive().pred_opt()?)
+            .iter_days()
+            .take(HORIZON_DAYS)
+            .filter(|day| self.falls_on(calendar, *day));
         let mut turns = days.flat_map(|day| times.iter().map(move |time| self.zone.at(day.and_time(*time))));
         let turn = turns.find(|turn| *turn > after)?;
         Some(last.map_or(turn, |last| turn.max(last + rest)))
@@ -158,7 +169,9 @@ impl Schedule {
     /// A turn after this moment had no heartbeat yesterday, so it counts as today's.
     fn last_beat_before_today(&self, active: Option<Hours>) -> Time {
         let midnight = self.zone.today().and_time(NaiveTime::MIN);
-        let closed = active.filter(|hours| hours.from < hours.to).map(|hours| midnight - TimeDelta::days(1) + (hours.to - NaiveTime::MIN));
+        let closed = active
+            .filter(|hours| hours.from < hours.to)
+            .map(|hours| midnight - TimeDelta::days(1) + (hours.to - NaiveTime::MIN));
         self.zone.at(closed.unwrap_or(midnight) - BEAT)
     }
 

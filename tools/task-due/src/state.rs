@@ -14,8 +14,23 @@ use shared::{text, timestamp};
 const CHECKS: &str = "lastChecks";
 /// Fields that give the time of the object that holds them, in lower case and without separators.
 const TIME_FIELDS: [&str; 17] = [
-    "lastcheck", "lastchecked", "lastcheckat", "lastcheckedat", "lastrun", "lastrunat", "lastdone", "last", "iso", "epoch",
-    "epochms", "timestamp", "ts", "time", "at", "checkedat", "date",
+    "lastcheck",
+    "lastchecked",
+    "lastcheckat",
+    "lastcheckedat",
+    "lastrun",
+    "lastrunat",
+    "lastdone",
+    "last",
+    "iso",
+    "epoch",
+    "epochms",
+    "timestamp",
+    "ts",
+    "time",
+    "at",
+    "checkedat",
+    "date",
 ];
 
 /// What the state file says of a key.
@@ -109,9 +124,13 @@ pub fn record(path: &Path, keys: &[String], dry_run: bool, clock: &Clock) -> Res
                 value => *value = now,
             }
         }
-        let indented = json.lines().find_map(|line| Some(&line[..line.find('"')?]).filter(|indent| indent.trim().is_empty()));
+        let indented =
+            json.lines().find_map(|line| Some(&line[..line.find('"')?]).filter(|indent| indent.trim().is_empty()));
         let mut new = old[..old.len() - json.len()].as_bytes().to_vec();
-        state.serialize(&mut Serializer::with_formatter(&mut new, PrettyFormatter::with_indent(indented.unwrap_or("  ").as_bytes())))?;
+        state.serialize(&mut Serializer::with_formatter(
+            &mut new,
+            PrettyFormatter::with_indent(indented.unwrap_or("  ").as_bytes()),
+        ))?;
         let new = String::from_utf8(new)? + "\n";
         Ok(if old.contains("\r\n") { new.replace('\n', "\r\n") } else { new })
     })

@@ -54,7 +54,9 @@ impl Judge<'_> {
     pub fn verdict(&self, task: &Task, key: &str, recorded: &Last) -> Verdict {
         let now = self.clock.now();
         let (last, history) = match recorded {
-            Last::At(time) if *time > now + CLOCK_SKEW => (None, format!("the recorded time, {time}, is in the future")),
+            Last::At(time) if *time > now + CLOCK_SKEW => {
+                (None, format!("the recorded time, {time}, is in the future"))
+            }
             Last::At(time) => (Some(*time), format!("last done {} ago", roughly(now - *time))),
             Last::Unreadable(text) => (None, format!("the recorded {} is not a time", redact::excerpt(text, 40))),
             Last::Never => (None, "never done".to_owned()),

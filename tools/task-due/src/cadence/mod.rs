@@ -27,19 +27,35 @@ pub struct Cadence {
 impl Cadence {
     /// Both together, as in "Weekly review (Friday)". Where they disagree, this one holds.
     pub fn with(self, other: &Self, clock: &Clock) -> Self {
-        match (&self.schedule, &other.schedule) {
-            (None, Some(_)) => other.clone(),
-            (Some(_), Some(_)) if !self.text.contains(&other.text) => {
-                Some(stated(&format!("{}; {}", self.text, other.text), clock)).filter(|both| both.schedule.is_some()).unwrap_or(self)
-            }
-            _ => self,
+        let both = stated(&format!("{}; {}", self.text, other.text), clock);
+        let says_it_all = |one: &Self| match (&one.schedule, &both.schedule) {
+            (Some(one), Some(both)) => one.is_same_as(both),
+            (one, _) => one.is_some(),
+        };
+        if says_it_all(&self) || self.schedule.is_none() && both.schedule.is_none() {
+            self
+        } else if says_it_all(other) {
+            other.clone()
+        } else {
+            both
         }
+    }
+
+    /// Whether it is a cadence and nothing else, and so can hardly be a remark that happens to name a time.
+    pub fn is_plain(&self) -> bool {
+        let recurs = |schedule: &Schedule| schedule.hours.is_none() || schedule.weekdays != WeekdaySet::ALL;
+        self.schedule.as_ref().is_some_and(recurs)
+            && token::lex(&self.text).iter().all(|(token, _)| *token != Token::Other)
     }
 
     /// This cadence below a heading with another: "10:00" under "Mondays" is on Mondays only.
     pub fn under(self, above: &Self, clock: &Clock) -> Self {
-        let is_only_a_time = self.schedule.as_ref().is_some_and(|own| own.weekdays == WeekdaySet::ALL && own.has_times());
-        let is_calendar = above.schedule.as_ref().is_some_and(|above| matches!(above.rhythm, Rhythm::Calendar(_)) && !above.has_times());
+        let is_only_a_time =
+            self.schedule.as_ref().is_some_and(|own| own.weekdays == WeekdaySet::ALL && own.has_times());
+        let is_calendar = above
+            .schedule
+            .as_ref()
+            .is_some_and(|above| matches!(above.rhythm, Rhythm::Calendar(_)) && !above.has_times());
         if is_only_a_time && is_calendar { self.with(above, clock) } else { self }
     }
 }
@@ -56,8 +72,9 @@ pub fn possible(text: &str, clock: &Clock) -> Option<Cadence> {
     let parts = phrase::read(text, &tokens);
     let is_bare = tokens.iter().all(|(token, _)| *token != Token::Other);
     let has_time = !parts.times.is_empty() || parts.window.is_some() || !parts.weekdays.is_empty();
-    let is_marked = parts.marked || parts.unread;
-    let schedule = schedule(parts, is_bare || has_time, clock);
+    let is_marked = parts.marked || parts.unread || is_bare && parts.count.is_some();
+    let starts_with_it = tokens.first().is_some_and(|(token, _)| *token != Token::Other);
+    let schedule = schedule(parts, (is_bare || has_time && starts_with_it) && !text.contains('<'), clock);
     (schedule.is_some() || is_marked).then(|| Cadence { text: text.trim().to_owned(), schedule })
 }
 
@@ -74,7 +91,10 @@ pub fn within(text: &str, clock: &Clock) -> Option<(Cadence, Range<usize>)> {
         let parts = phrase::read(text, run);
         let is_all = run.len() == tokens.len() && !has_since;
         let has_time = !parts.times.is_empty() && (run[first].0 == Token::At || place.start == 0);
-        let is_sure = has_time || parts.confined || !parts.weekdays.is_empty() && (parts.marked || !parts.times.is_empty()) || parts.marked && !parts.dayparts.is_empty();
+        let is_sure = has_time
+            || parts.confined
+            || !parts.weekdays.is_empty() && (parts.marked || !parts.times.is_empty())
+            || parts.marked && !parts.dayparts.is_empty();
         let schedule = schedule(parts, is_all || is_sure, clock)?;
         Some((Cadence { text: text[place.clone()].to_owned(), schedule: Some(schedule) }, place))
     })
@@ -87,9 +107,14 @@ fn schedule(mut parts: Parts, sure: bool, clock: &Clock) -> Option<Schedule> {
     }
     let has_days = !parts.weekdays.is_empty() || !parts.dates.is_empty();
     let has_time = !parts.times.is_empty() || !parts.dayparts.is_empty() || parts.window.is_some();
-    let span = parts.span.filter(|_| parts.count.is_some() || parts.since || sure && !parts.marked && !has_time && !has_days);
+    let is_alone = sure && !parts.marked && !has_time && !has_days;
+    let span = parts.span.filter(|(_, unit)| {
+        parts.count.is_some() || parts.since || is_alone || *unit == Unit::Month && !parts.dates.is_empty()
+    });
     let period = parts.period.or(span);
-    if period.is_none() && !parts.always && !(sure && (has_days || has_time)) {
+    // "First" and "Friday, 2026-03-13" name one occasion.
+    let is_sure = sure && !parts.has_year && parts.dates.is_empty();
+    if period.is_none() && !parts.always && !(is_sure && (has_days || has_time)) {
         return None;
     }
     let zone = match parts.zone.as_deref().and_then(zone_name) {
@@ -106,7 +131,9 @@ fn schedule(mut parts: Parts, sure: bool, clock: &Clock) -> Option<Schedule> {
     let rhythm = match period {
         Some((n, Unit::Minute)) => interval(n)?,
         Some((n, Unit::Hour)) => interval(n * 60.0)?,
-        None if parts.always && parts.times.is_empty() || is_shift && !parts.marked && parts.count.is_none() => Rhythm::Always,
+        None if parts.always && parts.times.is_empty() || is_shift && !parts.marked && parts.count.is_none() => {
+            Rhythm::Always
+        }
         _ => {
             let period = match period {
                 Some((n, Unit::Day)) => Period::Days(whole(n)?),
@@ -114,8 +141,7 @@ fn schedule(mut parts: Parts, sure: bool, clock: &Clock) -> Option<Schedule> {
                 Some((n, Unit::Month)) => Period::Months(whole(n)?),
                 Some((n, Unit::Quarter)) => Period::Months(whole(n * 3.0)?),
                 Some((n, _)) => Period::Months(whole(n * 12.0)?),
-                None if parts.dates.is_empty() => Period::Days(1),
-                None => Period::Months(1),
+                None => Period::Days(1),
             };
             if count > 1.0 && period != Period::Days(1) && !has_days {
                 interval(period.days() * 24.0 * 60.0)?
@@ -150,7 +176,8 @@ fn zone_name(word: &str) -> Option<String> {
 
 /// Reads `--active-hours`.
 pub fn hours(text: &str) -> Result<Hours, &'static str> {
-    let whole_hour = |hour: &str| NaiveTime::from_hms_opt(hour.trim().parse().ok().filter(|hour| *hour <= 24u32)? % 24, 0, 0);
+    let whole_hour =
+        |hour: &str| NaiveTime::from_hms_opt(hour.trim().parse::<u32>().ok().filter(|hour| *hour <= 24)? % 24, 0, 0);
     let whole_hours = || text.split_once('-').and_then(|(from, to)| whole_hour(from).zip(whole_hour(to)));
     let window = phrase::read(text, &token::lex(text)).window.or_else(whole_hours);
     window.map(|(from, to)| Hours { from, to }).ok_or("expected two times of day, like 08:00-22:00")

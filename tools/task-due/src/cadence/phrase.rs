@@ -18,6 +18,7 @@ pub struct Parts {
     /// "Twice".
     pub count: Option<f64>,
     pub since: bool,
+    pub has_year: bool,
     pub weekdays: WeekdaySet,
     /// Whether the weekdays only confine the task ("weekdays"), and are not appointments ("every Monday").
     pub confined: bool,
@@ -39,11 +40,13 @@ pub fn read(text: &str, placed: &[Placed]) -> Parts {
     let (mut at, mut excepting) = (0, false);
     while at < tokens.len() {
         let rest = &tokens[at..];
-        let zone = words[at..].iter().zip(rest).take(7).find(|(_, token)| **token == Token::Zone).map(|(word, _)| *word);
+        let zone =
+            words[at..].iter().zip(rest).take(7).find(|(_, token)| **token == Token::Zone).map(|(word, _)| *word);
         let used = parts.period(rest).or_else(|| parts.days(rest, excepting)).or_else(|| parts.time(rest, zone));
         if used.is_none() {
             match rest[0] {
                 Token::Since => parts.since = true,
+                Token::Number(1970.0..2200.0) => parts.has_year = true,
                 Token::Except => excepting = true,
                 Token::Vague | Token::ExceptAfter => parts.unread = true,
                 Token::Every => parts.marked = true,
@@ -133,9 +136,14 @@ impl Parts {
             [Number(n), Token::Weekday(_), ..] if before == 1 => ((n, Unit::Week), 1),
             _ => return None,
         };
-        let after = usize::from(matches!(tokens.get(before + used), Some(EveryAfter)) || before == 0 && used > 1 && tokens[used..] == [Every]);
+        let after = usize::from(
+            matches!(tokens.get(before + used), Some(EveryAfter))
+                || before == 0 && used > 1 && tokens[used..] == [Every],
+        );
         match (self.period, length) {
-            (Some((_, Unit::Month | Unit::Quarter)), (date, Unit::Day)) if before + after == 0 && used == 2 => self.dates.push(date as u32),
+            (Some((_, Unit::Month | Unit::Quarter)), (date, Unit::Day)) if before + after == 0 && used == 2 => {
+                self.dates.push(date as u32)
+            }
             _ if before == 1 || after == 1 && used > 1 => {
                 self.period.get_or_insert(length);
                 self.marked = true;
@@ -229,7 +237,9 @@ fn clock(tokens: &[Token]) -> Option<(NaiveTime, usize)> {
     };
     used += length;
     // In "오전 9시, 오후 6시" the second half of the day belongs to the second time.
-    let after = tokens.get(used).filter(is_half).filter(|half| before.is_none() && (matches!(half, Am | Pm) || !matches!(tokens.get(used + 1), Some(Clock(_) | Number(_)))));
+    let after = tokens.get(used).filter(is_half).filter(|half| {
+        before.is_none() && (matches!(half, Am | Pm) || !matches!(tokens.get(used + 1), Some(Clock(_) | Number(_))))
+    });
     let hour = match before.or(after) {
         Some(Am | Daypart(0 | 6)) if hour == 12 => 0,
         Some(Daypart(18 | 21)) if hour == 12 => 0,

@@ -120,6 +120,7 @@ const NAMED: &[(&str, Token)] = &[
     ("except-after", Token::ExceptAfter),
     ("vague", Token::Vague),
     ("filler", Token::Filler),
+    ("other", Token::Other),
 ];
 
 /// The sections whose words stand for several tokens.
@@ -161,7 +162,9 @@ pub fn lex(text: &str) -> Vec<Placed> {
 /// The number or `H:MM` that starts the text, in ordinary or full-width digits, and its length.
 fn figure(text: &str) -> Option<(Token, usize)> {
     let digits = |text: &str| -> (String, usize) {
-        let narrow = |c: char| if ('０'..='９').contains(&c) { char::from_digit(c as u32 - '０' as u32, 10) } else { Some(c) };
+        let narrow = |c: char| {
+            if ('０'..='９').contains(&c) { char::from_digit(c as u32 - '０' as u32, 10) } else { Some(c) }
+        };
         let found: String = text.chars().map_while(|c| narrow(c).filter(char::is_ascii_digit)).collect();
         let length = text.chars().take(found.len()).map(char::len_utf8).sum();
         (found, length)
@@ -184,12 +187,19 @@ fn figure(text: &str) -> Option<(Token, usize)> {
 
 /// `Asia/Seoul`, `UTC+9`, `KST`, or an abbreviation such as `BRT`.
 fn zone(text: &str) -> Option<(Token, usize)> {
-    const AREAS: [&str; 8] = ["Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Indian/", "Pacific/"];
-    let name = text.split(|c: char| !(c.is_alphanumeric() && (c.is_ascii() || "МСК".contains(c)) || "/_+-:".contains(c))).next()?;
+    const AREAS: [&str; 8] =
+        ["Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Indian/", "Pacific/"];
+    let name = text
+        .split(|c: char| !(c.is_alphanumeric() && (c.is_ascii() || "МСК".contains(c)) || "/_+-:".contains(c)))
+        .next()?;
     let name = name.trim_end_matches([':', '-']);
-    let is_abbreviation =
-        (2..=4).contains(&name.len()) && name.ends_with('T') && name != "SAT" && name != "AT" && name.bytes().all(|b| b.is_ascii_uppercase());
-    let is_offset = name.len() > 1 && name.starts_with(char::is_alphabetic) && timestamp::offset_seconds(name).is_some();
+    let is_abbreviation = (2..=4).contains(&name.len())
+        && name.ends_with('T')
+        && name != "SAT"
+        && name != "AT"
+        && name.bytes().all(|b| b.is_ascii_uppercase());
+    let is_offset =
+        name.len() > 1 && name.starts_with(char::is_alphabetic) && timestamp::offset_seconds(name).is_some();
     (AREAS.iter().any(|area| name.starts_with(area)) || is_abbreviation || is_offset || name == "МСК")
         .then_some((Token::Zone, name.len()))
 }
@@ -204,7 +214,8 @@ fn words(text: &str, within: Range<usize>, tokens: &mut Vec<Placed>) {
         for name in section.into_iter().flat_map(|section| section.split('.')) {
             match NAMED.iter().find(|(known, _)| *known == name) {
                 Some((_, token)) => tokens.push((*token, hit.clone())),
-                None => tokens.extend([Token::Number(30.0), Token::Unit(Unit::Minute)].map(|half_hour| (half_hour, hit.clone()))),
+                None => tokens
+                    .extend([Token::Number(30.0), Token::Unit(Unit::Minute)].map(|half_hour| (half_hour, hit.clone()))),
             }
         }
     }

@@ -24,6 +24,8 @@ pub struct Label {
     pub cadence: Option<Cadence>,
     /// Whether the cadence is set apart, in brackets or a field, and is not just words in a sentence.
     pub is_explicit: bool,
+    /// Whether the cadence is only a word in the name, as in "Weekly report".
+    pub is_hint: bool,
     pub role: Option<String>,
     /// Whether it only gathers tasks, as "Daily" or "Checklist" do.
     pub is_group: bool,
@@ -39,16 +41,24 @@ impl Label {
         let text = label.take_brackets(text, &mut cadences, clock);
         label.take_fields(node, &mut cadences, clock);
         label.is_explicit = !cadences.is_empty();
+        // Remarks in a sentence, each in its brackets, do not add up to a cadence.
+        if cadences.len() > 2 && node.children.is_empty() {
+            return Self { title: lead(bare(&node.block.text), "").to_owned(), ..Self::default() };
+        }
         let mut title = bare(&text).to_owned();
         label.is_group = is_generic(&title);
         if let Some((cadence, place)) = cadence::within(&title, clock) {
             let (before, after) = (&title[..place.start], &title[place.end..]);
             let rest = bare(&format!("{} {}", before.trim_end(), after.trim_start())).to_owned();
-            let is_set_apart = after.trim_start().starts_with([':', '：', '—', '–', '-']) || before.trim_end().ends_with([':', '：', '—', '–', '-']);
+            let is_set_apart = after.trim_start().starts_with([':', '：', '—', '–', '-'])
+                || before.trim_end().ends_with([':', '：', '—', '–', '-']);
             // "Daily" in "Daily backup" is part of its name, and in "Read the daily notes" not even a cadence.
-            let is_adjective = !cadence.text.contains(|c: char| c.is_whitespace() || c.is_numeric()) && !is_set_apart && !bare(after).is_empty();
+            let is_adjective = !cadence.text.contains(|c: char| c.is_whitespace() || c.is_numeric())
+                && !is_set_apart
+                && !bare(after).is_empty();
             if !is_adjective || before.is_empty() || cadence.text.contains(is_cjk) {
                 label.is_group = is_generic(&rest);
+                label.is_hint = is_adjective && !label.is_group && cadences.is_empty();
                 label.is_explicit |= is_set_apart && before.is_empty();
                 if !is_adjective && !label.is_group && (cadences.is_empty() || is_set_apart) {
                     title = rest;
@@ -56,7 +66,8 @@ impl Label {
                 cadences.push(cadence);
             }
         }
-        label.title = if node.is_section() { title } else { lead(&title, &node.block.text[..node.block.bold]).to_owned() };
+        label.title =
+            if node.is_section() { title } else { lead(&title, &node.block.text[..node.block.bold]).to_owned() };
         label.cadence = cadences.into_iter().reduce(|first, second| first.with(&second, clock));
         label
     }
@@ -68,15 +79,27 @@ impl Label {
     }
 
     /// Reads a row's cadence and role, and gives its title.
-    fn take_cells<'c>(&mut self, columns: &[String], cells: &'c [String], cadences: &mut Vec<Cadence>, clock: &Clock) -> &'c str {
+    fn take_cells<'c>(
+        &mut self,
+        columns: &[String],
+        cells: &'c [String],
+        cadences: &mut Vec<Cadence>,
+        clock: &Clock,
+    ) -> &'c str {
         let column = |labels: &[&str]| {
-            columns.iter().position(|name| is_one_of(name, labels) || name.split_whitespace().next().is_some_and(|first| is_one_of(first, labels)))
+            columns.iter().position(|name| {
+                is_one_of(name, labels) || name.split_whitespace().next().is_some_and(|first| is_one_of(first, labels))
+            })
         };
         let (when, who) = (column(&CADENCE_LABEL), column(&ROLE_LABEL));
         let cell = |index: Option<usize>| cells.get(index?).filter(|cell| cell.contains(char::is_alphanumeric));
         cadences.extend(cell(when).map(|text| cadence::stated(text, clock)));
         self.role = cell(who).cloned();
-        let first_other = || (0..cells.len()).find(|index| Some(*index) != when && Some(*index) != who && cells[*index].contains(char::is_alphabetic));
+        let first_other = || {
+            (0..cells.len()).find(|index| {
+                Some(*index) != when && Some(*index) != who && cells[*index].contains(char::is_alphabetic)
+            })
+        };
         cell(column(&TITLE_LABEL).filter(|index| Some(*index) != when).or_else(first_other)).map_or("", String::as_str)
     }
 
@@ -88,7 +111,9 @@ impl Label {
             let (roles, others): (Vec<_>, Vec<_>) = parts.partition(|part| role(part).is_some());
             let others = others.concat();
             let others = others.trim().trim_end_matches([',', ';', '，', '、', '|']);
-            let cadence = field(others, &CADENCE_LABEL).map(|text| cadence::stated(text, clock)).or_else(|| cadence::possible(others, clock));
+            let cadence = field(others, &CADENCE_LABEL)
+                .map(|text| cadence::stated(text, clock))
+                .or_else(|| cadence::possible(others, clock));
             let is_taken = cadence.is_some() || others.is_empty();
             kept.push_str(if is_taken { before.trim_end() } else { &text[..text.len() - after.len()] });
             self.role = self.role.take().or(roles.first().and_then(|part| role(part)));
@@ -100,20 +125,35 @@ impl Label {
 
     /// Reads the `Schedule:` and `Role:` fields below a title, or a cadence in the first line there.
     fn take_fields(&mut self, node: &Node, cadences: &mut Vec<Cadence>, clock: &Clock) {
-        let texts = || node.children.iter().filter(|child| child.is_lead_in() || !child.is_section()).map(|child| child.block.text.as_str());
-        self.role = self.role.take().or_else(|| texts().find_map(|text| field(text, &ROLE_LABEL)).map(|role| bare(role).to_owned()));
+        let texts = || {
+            node.children
+                .iter()
+                .filter(|child| child.is_lead_in() || !child.is_section())
+                .map(|child| child.block.text.as_str())
+        };
+        self.role = self
+            .role
+            .take()
+            .or_else(|| texts().find_map(|text| field(text, &ROLE_LABEL)).map(|role| bare(role).to_owned()));
         if node.is_top() {
             return;
         }
-        cadences.extend(texts().filter_map(|text| field(text, &CADENCE_LABEL)).take(3).map(|text| cadence::stated(text, clock)));
-        if let Some(first) = node.children.first().filter(|_| cadences.is_empty() && node.is_section() && !is_generic(&node.block.text)) {
+        cadences.extend(
+            texts().filter_map(|text| field(text, &CADENCE_LABEL)).take(3).map(|text| cadence::stated(text, clock)),
+        );
+        if let Some(first) =
+            node.children.first().filter(|_| cadences.is_empty() && node.is_section() && !is_generic(&node.block.text))
+        {
             let text = bare(&first.block.text);
-            let is_prose = first.block.shape == Shape::Line && (!first.is_lead_in() || node.children.iter().filter(|child| child.is_lead_in()).count() == 1);
+            let is_prose = first.block.shape == Shape::Line
+                && (!first.is_lead_in() || node.children.iter().filter(|child| child.is_lead_in()).count() == 1);
             let found = cadence::within(text, clock).filter(|(cadence, place)| {
                 let is_phrase = cadence.text.contains(|c: char| c.is_whitespace() || c.is_numeric());
-                let is_all = is_generic(&text[..place.start]) && is_generic(&text[place.end..]) && first.children.is_empty();
+                let is_all =
+                    is_generic(&text[..place.start]) && is_generic(&text[place.end..]) && first.children.is_empty();
                 let is_alone = matches!(first.block.shape, Shape::Item(_)) && texts().count() == 1;
-                is_all && !matches!(first.block.shape, Shape::Heading(_)) || is_phrase && (is_prose || is_alone && bracket(text).is_none())
+                is_all && !matches!(first.block.shape, Shape::Heading(_))
+                    || is_phrase && (is_prose || is_alone && bracket(text).is_none())
             });
             cadences.extend(found.map(|(cadence, _)| cadence));
         }
@@ -148,7 +188,9 @@ fn bracket(text: &str) -> Option<(&str, &str, &str)> {
 /// Whether no word of a title names a task.
 fn is_generic(title: &str) -> bool {
     let mut at = 0;
-    let mut is_blank_before = |hit: std::ops::Range<usize>| !title[std::mem::replace(&mut at, hit.end)..hit.start].contains(char::is_alphabetic);
+    let mut is_blank_before = |hit: std::ops::Range<usize>| {
+        !title[std::mem::replace(&mut at, hit.end)..hit.start].contains(char::is_alphabetic)
+    };
     GROUP.find_all(title).into_iter().chain(std::iter::once(title.len()..title.len())).all(&mut is_blank_before)
 }
 
@@ -158,7 +200,9 @@ fn bare(text: &str) -> &str {
     let text = text.trim_matches(is_trim);
     let after_number = text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
     match after_number.strip_prefix(['.', ')', '、', '\u{fe0f}']) {
-        Some(rest) if after_number.len() < text.len() && !rest.starts_with(|c: char| c.is_ascii_digit()) => rest.trim_matches(is_trim),
+        Some(rest) if after_number.len() < text.len() && !rest.starts_with(|c: char| c.is_ascii_digit()) => {
+            rest.trim_matches(is_trim)
+        }
         _ => text,
     }
 }

@@ -58,14 +58,19 @@ pub fn parse(document: &str, clock: &Clock) -> Result<Checklist> {
 
 impl Checklist {
     fn visit(&mut self, node: &Node, label: Label, above: &Inherited, clock: &Clock) {
-        let is_closed = node.block.struck || node.block.shape == Shape::Item(Some(true)) && label.cadence.is_none() && above.cadence.is_none();
+        let is_closed = node.block.struck
+            || node.block.shape == Shape::Item(Some(true)) && label.cadence.is_none() && above.cadence.is_none();
         if is_closed || !node.is_top() && label.title.is_empty() && node.children.is_empty() {
             return;
         }
         let is_title = node.is_top() && (!label.is_explicit || node.children.iter().all(Node::is_section));
-        let gathers = is_title || (label.is_group || node.is_lead_in() && label.cadence.is_none() && !node.block.text.is_empty() && node.block.bold == 0) && (node.is_section() || !node.children.is_empty());
+        let gathers = is_title
+            || (label.is_group
+                || node.is_lead_in() && label.cadence.is_none() && !node.block.text.is_empty() && node.block.bold == 0)
+                && (node.is_section() || !node.children.is_empty());
         let is_guidance = node.is_section() && label.is_guidance();
         let cadence = match (label.cadence, &above.cadence) {
+            (Some(_), Some(above)) if label.is_hint && !node.is_section() => Some(above.clone()),
             (Some(own), Some(above)) => Some(own.under(above, clock)),
             (own, above) => own.or_else(|| above.clone()),
         };
@@ -100,9 +105,15 @@ impl Checklist {
         for child in &node.children {
             let may_be_task = child.is_section() || matches!(child.block.shape, Shape::Item(_) | Shape::Row(_));
             let label = (may_be_task && !label::is_field(&child.block.text)).then(|| Label::read(child, clock));
-            let restates = |label: &Label| label.cadence.as_ref().zip(here.cadence.as_ref()).is_some_and(|(own, above)| above.text.contains(&own.text));
-            let is_heading = matches!(child.block.shape, Shape::Heading(_));
-            match label.filter(|label| label.cadence.is_some() && (is_heading || (label.is_explicit || child.is_lead_in() && label.is_group) && !restates(label))) {
+            let stands_alone = |label: &Label| match (&label.cadence, &child.block.shape) {
+                (None, _) => false,
+                (Some(_), Shape::Heading(_) | Shape::Row(_)) => true,
+                (Some(own), _) => {
+                    let restates = here.cadence.as_ref().is_some_and(|above| above.text.contains(&own.text));
+                    (label.is_explicit || child.is_lead_in() && label.is_group) && own.is_plain() && !restates
+                }
+            };
+            match label.filter(stands_alone) {
                 Some(label) => self.visit(child, label, here, clock),
                 None => self.collect(child, here, lines, clock),
             }
@@ -124,8 +135,12 @@ impl Checklist {
 
     /// A checklist may be a sentence or two and no list.
     fn take_prose(&mut self, root: &Node, clock: &Clock) {
-        let below_titles = root.children.iter().flat_map(|child| if child.is_top() { &child.children[..] } else { std::slice::from_ref(child) });
-        if let Some(first) = below_titles.into_iter().find(|node| node.block.shape == Shape::Line && !node.block.quoted) {
+        let below_titles = root
+            .children
+            .iter()
+            .flat_map(|child| if child.is_top() { &child.children[..] } else { std::slice::from_ref(child) });
+        if let Some(first) = below_titles.into_iter().find(|node| node.block.shape == Shape::Line && !node.block.quoted)
+        {
             let label = Label::read(first, clock);
             let instructions = std::mem::take(&mut self.guidance).join("\n");
             self.add(first, &label.title, instructions, Inherited { cadence: label.cadence, role: label.role });
