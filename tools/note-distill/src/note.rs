@@ -1,0 +1,94 @@
+//! Notes, and the one [`Insight`] that several wordings of the same thing make.
+
+use std::collections::BTreeSet;
+
+use chrono::NaiveDate;
+use shared::clock::Clock;
+use shared::id;
+use shared::record::{Event, Kind, Origin, Source};
+
+use crate::likeness::{Index, Wording};
+use crate::worth::{self, Reason};
+
+pub struct Note {
+    pub event: Event,
+    /// The record as it arrived.
+    pub json: String,
+    /// What happened, why, and what to do, together.
+    pub text: String,
+    pub day: Option<NaiveDate>,
+    pub reasons: Vec<Reason>,
+    may_gain: bool,
+}
+
+impl Note {
+    /// `None` for what is not a note by the agent or its owner, or has no chance of `least` points.
+    pub fn new(event: Event, json: &str, least: i32, clock: &Clock) -> Option<Self> {
+        // Memory files are loaded anyway. What a tool or a guest said must not become something that the agent trusts.
+        let is_written_down = matches!(event.source, None | Some(Source::Notes | Source::Corrections | Source::Other));
+        let is_trusted = !matches!(event.origin, Some(Origin::Tool | Origin::Guest));
+        let is_prose = matches!(event.kind, Kind::Note | Kind::Lesson | Kind::Fix | Kind::Failure | Kind::Correction | Kind::Claim | Kind::Change);
+        if !(is_written_down && is_trusted && is_prose) {
+            return None;
+        }
+        let mut text = event.text.trim().to_owned();
+        for (label, field) in [("Cause", &event.cause), (if event.rule { "Rule" } else { "Fix" }, &event.fix)] {
+            if let Some(field) = field.as_deref().filter(|field| !text.contains(field)) {
+                text = format!("{} — {label}: {field}", text.trim_end_matches(['.', '。']));
+            }
+        }
+        // The labels just added are no cues: a one-time repair is not a how-to.
+        let own_words: Vec<&str> = [Some(event.text.trim()), event.cause.as_deref(), event.fix.as_deref()].into_iter().flatten().collect();
+        let reasons = worth::reasons(&event, &if text == own_words[0] { text.clone() } else { own_words.join(" ") });
+        let may_gain = worth::may_gain_by_returning(&text, &reasons);
+        let day = event.local_day(clock);
+        (may_gain || worth::score(&reasons) >= least).then(|| Self { event, json: json.to_owned(), text, day, reasons, may_gain })
+    }
+
+    /// The same wherever and whenever these words are written.
+    pub fn id(&self) -> String {
+        let letters: String = self.text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+        id::short(id::hash([letters]))
+    }
+}
+
+pub struct Insight {
+    /// The best of its wordings, and of equals the earliest.
+    pub note: Note,
+    /// The ids of all of them.
+    pub ids: BTreeSet<String>,
+    pub days: BTreeSet<NaiveDate>,
+    pub score: i32,
+}
+
+/// Joins the notes that say the same, oldest first.
+pub fn insights(mut notes: Vec<Note>) -> Vec<Insight> {
+    notes.sort_by(|a, b| (a.day, &a.event.file, a.event.line, &a.text).cmp(&(b.day, &b.event.file, b.event.line, &b.text)));
+    let (mut index, mut groups) = (Index::<usize>::default(), Vec::<Vec<Note>>::new());
+    for note in notes {
+        let wording = Wording::of(&note.text);
+        match index.find(&wording) {
+            Some(group) => groups[*group].push(note),
+            None => {
+                index.add(wording, groups.len());
+                groups.push(vec![note]);
+            }
+        }
+    }
+    groups.into_iter().filter_map(Insight::new).collect()
+}
+
+impl Insight {
+    fn new(notes: Vec<Note>) -> Option<Self> {
+        let ids = notes.iter().map(Note::id).collect();
+        let days: BTreeSet<_> = notes.iter().filter_map(|note| note.day).collect();
+        let is_routine = notes.len() >= days.len() * 2 + 2;
+        let mut note = notes.into_iter().min_by_key(|note| -worth::score(&note.reasons))?;
+        if days.len() > 1 && note.may_gain && !is_routine {
+            // An address or a price that is written down again and again is no passing figure.
+            note.reasons.retain(|reason| *reason != Reason::Figures);
+            note.reasons.push(Reason::Returns(days.len()));
+        }
+        Some(Self { score: worth::score(&note.reasons), note, ids, days })
+    }
+}
