@@ -16,6 +16,7 @@ use shared::file::{self, Change};
 use shared::record::{Event, Kind, Summary};
 use shared::stream::Line;
 
+use crate::destination;
 use crate::sections::Page;
 
 /// What arrived on stdin, as far as `--into` cares.
@@ -60,7 +61,7 @@ impl Arrivals {
     ) -> Result<Vec<Change>> {
         let asked_for = |kind: Kind| summary.filters.kind.iter().any(|name| name == kind.name());
         let is_daily = path.to_string_lossy().contains("{date}");
-        let today = clock.expand(path);
+        let today = destination::page_path(path, page, clock);
         let has_list = || {
             file::read_exact(&today)
                 .and_then(|old| task_list::BLOCK.read(&old))
