@@ -97,6 +97,11 @@ impl Options {
         self.matches.as_ref().is_some_and(|matches| matches.is_match(text))
     }
 
+    /// Whether `--match` was given.
+    pub fn has_own_failure_wording(&self) -> bool {
+        self.matches.is_some()
+    }
+
     pub fn excludes(&self, path: &Path) -> bool {
         self.exclude.is_match(path)
     }

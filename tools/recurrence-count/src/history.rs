@@ -39,6 +39,8 @@ pub struct History {
     /// Each in order of time, after [`History::settle`].
     pub runs: HashMap<Job, Vec<Run>>,
     pub changes: Vec<Change>,
+    /// The names that were restarted or reloaded. A service with nothing to say has not stopped.
+    pub services: HashSet<String>,
     /// A turn's hash, the number of a pattern that failed in it, and whether that was a false success.
     failures: Vec<(u64, u32, bool)>,
     files: HashSet<Rc<str>>,
@@ -52,7 +54,10 @@ impl History {
         let reach = self.reach.entry(place(event.source, event.file.as_deref())).or_insert(time);
         *reach = time.max(*reach);
         match (event.kind, &event.job) {
-            (Kind::Change, _) => self.changes.push(Change { time, ready: event.ready, evidence: event.evidence() }),
+            (Kind::Change, service) => {
+                self.services.extend(service.clone());
+                self.changes.push(Change { time, ready: event.ready, evidence: event.evidence() });
+            }
             (Kind::Run, Some(name)) => {
                 let run = Run {
                     start: time,

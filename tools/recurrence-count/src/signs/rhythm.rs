@@ -35,8 +35,12 @@ impl Rhythm {
             gaps.sort_unstable();
             gaps
         };
+        let each_twice = seen.iter(Weekday::Mon).all(|day| {
+            let mut dates = runs.iter().map(|run| run.start.date_naive()).filter(|date| date.weekday() == day);
+            dates.next().zip(dates.next_back()).is_some_and(|(earliest, latest)| earliest < latest)
+        });
         // The fewest working days that fit, since those expect the least. A day not seen yet may be one of them.
-        let calendars = [(span.num_days() >= 13).then_some(seen), Some(weekdays.union(seen)), Some(WeekdaySet::ALL)];
+        let calendars = [each_twice.then_some(seen), Some(weekdays.union(seen)), Some(WeekdaySet::ALL)];
         calendars.into_iter().flatten().find_map(|days| {
             let gaps = sorted_gaps(days);
             is_regular(&gaps).then(|| {
@@ -65,7 +69,9 @@ fn is_regular(sorted_gaps: &[i64]) -> bool {
         rest = &rest[alike..];
     }
     sizes.sort_unstable();
-    let covered: usize = sizes.iter().rev().take(3).filter(|size| **size > 1).sum();
+    // Among a few gaps, pairs of like ones come by chance.
+    let lengths = (sorted_gaps.len() / 4).clamp(1, 3);
+    let covered: usize = sizes.iter().rev().take(lengths).filter(|size| **size > 1).sum();
     covered * 4 >= sorted_gaps.len() * 3
 }
 

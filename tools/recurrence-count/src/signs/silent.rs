@@ -14,7 +14,7 @@ const FEWEST_RUNS: usize = 5;
 pub fn find(history: &History, window: &Window) -> Vec<Finding> {
     // A job is judged by the source that saw it last.
     let mut latest: BTreeMap<&str, (&Run, &Job, &[Run])> = BTreeMap::new();
-    for (job, runs) in &history.runs {
+    for (job, runs) in history.runs.iter().filter(|(job, _)| !history.services.contains(&job.name)) {
         let Some(last) = runs.last() else { continue };
         let kept = latest.entry(&job.name).or_insert((last, job, runs));
         *kept = (*kept).max((last, job, runs));
@@ -39,7 +39,11 @@ fn judge(job: &Job, runs: &[Run], last: &Run, history: &History, window: &Window
     let went_on = Evidence { file: last_run.file.clone(), line: None, day: Some(reach.date_naive()), text: went_on };
     let detail = SignDetail {
         sign: Sign::Silent,
-        text: format!("ran about every {}, then not for {}", roughly(rhythm.period), roughly(reach - last.end())),
+        text: format!(
+            "ran about every {}, then not for {}",
+            roughly(rhythm.period).trim_start_matches("1 "),
+            roughly(reach - last.end())
+        ),
         evidence: vec![last_run, went_on],
         worked: None,
     };

@@ -72,5 +72,5 @@ pub fn place(file: &str, line: Option<u64>) -> String {
 pub fn from_home(path: &str) -> String {
     let home = std::env::home_dir().filter(|home| home.parent().is_some());
     let inside = home.and_then(|home| Path::new(path).strip_prefix(home).ok());
-    inside.map_or_else(|| path.to_owned(), |rest| format!("~/{}", rest.display()))
+    inside.map_or_else(|| path.trim_start_matches("./").to_owned(), |rest| format!("~/{}", rest.display()))
 }

@@ -42,10 +42,6 @@ pub trait Section {
     fn render(&self, page: &mut Page, summary: &Summary, clock: &Clock);
 }
 
-pub fn report(clock: &Clock) -> Result<(Page, Summary)> {
-    report_watching(clock, |_| Ok(()))
-}
-
 /// Reads stdin and makes the report. `watch` sees each record first.
 pub fn report_watching(clock: &Clock, mut watch: impl FnMut(Line<'_>) -> Result<()>) -> Result<(Page, Summary)> {
     let mut sections: [Box<dyn Section>; 5] = [

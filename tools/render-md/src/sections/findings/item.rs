@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use chrono::Days;
 use shared::markdown::{code, inline};
 use shared::record::{Action, Author, Evidence, Finding, Origin, Sign, Window};
 use shared::text::counted;
@@ -117,8 +118,7 @@ fn sparkline(finding: &Finding, window: &Window) -> String {
         let incidents = finding.incidents.iter().filter(|incident| incident.day == day).count();
         ['▁', '▄', '▆', '█'][incidents.max(usize::from(finding.days.contains(&day))).min(3)]
     };
-    let marks: Vec<char> = window.to.iter_days().rev().take(Window::DAYS as usize + 1).map(mark).collect();
-    marks.into_iter().rev().collect()
+    (0..=Window::DAYS).rev().filter_map(|back| window.to.checked_sub_days(Days::new(back.into()))).map(mark).collect()
 }
 
 fn reason(finding: &Finding) -> String {
