@@ -142,7 +142,9 @@ impl Pair<'_> {
         let has_story =
             |of: &Profile<'_>| of.terms.mass - self.overlap.all >= OWN_STORY || of.wording.terms.has_cause();
         let is_linked = self.has_remedy() || self.is_same_day() || a.again || b.again || a.terms.shares_cause(&b.terms);
-        !is_linked && self.masses().1 <= SHORT && has_story(self.a) && has_story(self.b) && self.shared_phrases() > 0
+        // The more that is copied word for word, the longer a note may be and still be one statement.
+        let is_short = || self.masses().1 <= SHORT * self.shared_phrases().min(2) as f32;
+        !is_linked && has_story(self.a) && has_story(self.b) && is_short()
     }
 
     /// The smaller and the larger.
