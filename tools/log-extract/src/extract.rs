@@ -10,14 +10,15 @@ use foldhash::HashSet;
 use indicatif::{ProgressBar, ProgressDrawTarget};
 use serde_json::json;
 use shared::cli::Outcome;
-use shared::record::{Source, Summary, Trouble};
+use shared::record::{Kind, Source, Summary, Trouble};
 use shared::stream::Output;
 use shared::{redact, state};
 
 use crate::input::{Input, label};
+use crate::journal::Journal;
 use crate::options::Options;
 use crate::readers::{FORMATS, Format};
-use crate::sink::{Batch, Sink};
+use crate::sink::{Batch, Sink, Written};
 use crate::walk::{Plan, Planned};
 
 const MAX_THREADS: usize = 8;
@@ -26,23 +27,44 @@ const FILES_AHEAD: usize = 32;
 const BATCHES_AHEAD: usize = 8;
 const PROGRESS_AFTER: Duration = Duration::from_secs(1);
 
-/// Prints every event, and then the summary.
-pub fn print(plan: Plan, options: &Options, _journal: bool) -> Result<Outcome> {
+/// Prints every event, then what only the journal remembers, and then the summary.
+pub fn print(plan: Plan, options: &Options, with_journal: bool) -> Result<Outcome> {
     let mut summary = summary_of(&plan, options);
     let mut output = Output::default();
     let mut seen = HashSet::default();
-    in_order(&plan.files, options, |batch| {
-        for record in &batch.records {
-            // Forks and archives repeat history. Logs are too long to remember, and counting ignores a repeated id.
-            if record.source == Some(Source::Log) || seen.insert(record.id) {
-                output.write_json(record.kind.name(), &[&batch.json[record.span.clone()]])?;
+    // Trouble with the journal is an error, but tonight's events are printed all the same.
+    let mut journal = with_journal.then(|| Journal::open(&plan.roots, options));
+    in_order(&plan.files, options, |file, batch| {
+        for record in batch.records.iter().filter(|record| may_repeat(record) || seen.insert(record.id)) {
+            let json = &batch.json[record.span.clone()];
+            output.write_json(record.kind.name(), &[json])?;
+            if let Some(Ok(open)) = &mut journal
+                && let Err(error) = open.keep(&file.path, record, json)
+            {
+                journal = Some(Err(error));
             }
         }
         summary.add(batch.summary);
         Ok(())
     })?;
-    insist_on_input(&mut summary, &plan);
+    let mut remembered = 0_u64;
+    match journal.map(|journal| journal?.save()) {
+        Some(Ok(replay)) => replay.for_each(|kind, id, json| {
+            remembered += 1;
+            if seen.insert(id) { output.write_json(kind.name(), &[json.as_bytes()]) } else { Ok(()) }
+        })?,
+        Some(Err(error)) => summary.fail(Trouble::new(format!("{error:#}"))),
+        None => {}
+    }
+    insist_on_input(&mut summary, &plan, remembered > 0);
+    summary.read.add("journal", remembered.min(1));
     output.finish(summary)
+}
+
+/// Forks and archives repeat history, so an id is printed once. But logs are too long to remember, and counting ignores
+/// a repeated id; and a to-do keeps its id wherever it is carried over, while only the last copy may be ticked.
+fn may_repeat(record: &Written) -> bool {
+    record.source == Some(Source::Log) || (record.kind == Kind::Task && record.source != Some(Source::Transcript))
 }
 
 /// Prints a `file` record for each file, saying what it would be read as or why it is skipped.
@@ -79,10 +101,14 @@ fn summary_of(plan: &Plan, options: &Options) -> Summary {
 }
 
 /// "Nothing found" must never stand for "nothing looked at".
-fn insist_on_input(summary: &mut Summary, plan: &Plan) {
-    if summary.read.total() == 0 && summary.errors.is_empty() {
-        let roots: Vec<String> = plan.roots.iter().map(|root| label(root)).collect();
-        let roots = roots.join(", ");
+fn insist_on_input(summary: &mut Summary, plan: &Plan, is_remembered: bool) {
+    if summary.read.total() > 0 || !summary.errors.is_empty() {
+        return;
+    }
+    let roots = plan.roots.iter().map(|root| label(root)).collect::<Vec<_>>().join(", ");
+    if is_remembered {
+        summary.partial = Some(Trouble::new(format!("only the journal was read: nothing is left in {roots}")).text);
+    } else {
         summary
             .fail(Trouble::new(format!("nothing was read: no log or note in {roots}; --list shows what was skipped")));
     }
@@ -114,7 +140,7 @@ fn read(file: &Planned, sink: &mut Sink<'_>) -> Result<()> {
 }
 
 /// Each file has a channel of its own, and the channels queue in the order of the files.
-fn in_order(files: &[Planned], options: &Options, mut each: impl FnMut(Batch) -> Result<()>) -> Result<()> {
+fn in_order(files: &[Planned], options: &Options, mut each: impl FnMut(&Planned, Batch) -> Result<()>) -> Result<()> {
     let (queue, queued) = sync_channel::<Receiver<Batch>>(FILES_AHEAD);
     let waiting = Mutex::new(files.iter());
     let threads = std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS).min(files.len());
@@ -138,8 +164,8 @@ fn in_order(files: &[Planned], options: &Options, mut each: impl FnMut(Batch) ->
             });
         }
         let (started, progress) = (Instant::now(), ProgressBar::hidden());
-        for (channel, done) in queued.into_iter().zip(1..) {
-            if let Err(error) = channel.into_iter().try_for_each(&mut each) {
+        for ((channel, file), done) in queued.into_iter().zip(files).zip(1..) {
+            if let Err(error) = channel.into_iter().try_for_each(|batch| each(file, batch)) {
                 // The scope would wait for readers that may have gigabytes to go, or an endless stdin.
                 shared::cli::abort(&error);
             }

@@ -1,0 +1,77 @@
+//! Splits prose into sentences, and finds the cues in each.
+//!
+//! In the word lists `^` stands for the start of a sentence, and `$` for its end. Of phrases that overlap the longest
+//! wins, so "no problem" in one section keeps "no" in another from counting.
+
+use foldhash::HashMap;
+use shared::words::{Phrases, Words};
+
+use crate::readers::WORDS;
+
+/// Phrases, each of which is one or more kinds of cue.
+pub struct Lexicon<C> {
+    phrases: Phrases,
+    cues: HashMap<&'static str, Vec<C>>,
+}
+
+/// A sentence and its cues.
+pub struct Sentence<'t, C> {
+    pub text: &'t str,
+    cues: Vec<C>,
+}
+
+impl<C: Copy + PartialEq> Sentence<'_, C> {
+    pub fn has(&self, cue: C) -> bool {
+        self.cues.contains(&cue)
+    }
+
+    pub fn is_question(&self) -> bool {
+        self.text.ends_with(['?', '？'])
+    }
+}
+
+impl<C: Copy> Lexicon<C> {
+    pub fn new(topic: &'static str, sections: &[(&str, C)]) -> Self {
+        let words = Words::new(&WORDS, topic);
+        let (mut phrases, mut cues) = (Vec::new(), HashMap::<_, Vec<C>>::default());
+        for &(section, cue) in sections {
+            for phrase in words.entries(section) {
+                phrases.push(phrase);
+                cues.entry(phrase.trim_matches('*')).or_default().push(cue);
+            }
+        }
+        Self { phrases: Phrases::new(phrases), cues }
+    }
+
+    /// The writer's own sentences: not code blocks, nor quoted lines.
+    pub fn sentences<'t>(&self, text: &'t str) -> impl Iterator<Item = Sentence<'t, C>> {
+        let mut is_code = false;
+        let prose = text.lines().map(str::trim).filter(move |line| {
+            let is_fence = line.starts_with("```");
+            is_code ^= is_fence;
+            !is_code && !is_fence && !line.starts_with('>')
+        });
+        let mut marked = String::new();
+        prose.flat_map(split).filter_map(move |text| {
+            let body = text.trim_matches(|c: char| !c.is_alphanumeric());
+            marked.clear();
+            marked.push('^');
+            marked.extend(body.split(['*', '`']).chain(["$"]));
+            let found = self.phrases.find_all(&marked).into_iter();
+            let cues = found.filter_map(|hit| self.cues.get(&*marked[hit].to_lowercase().replace('’', "'")));
+            (!body.is_empty()).then(|| Sentence { text, cues: cues.flatten().copied().collect() })
+        })
+    }
+}
+
+/// A full stop ends a sentence only before a space, so that `deploy.yml` stays whole.
+fn split(line: &str) -> impl Iterator<Item = &str> {
+    let mut rest = line;
+    std::iter::from_fn(move || {
+        let mut ends = rest.match_indices(['.', '!', '?', '。', '！', '？']).map(|(at, mark)| (at + mark.len(), mark));
+        let end = ends.find(|(end, mark)| !mark.is_ascii() || rest[*end..].starts_with(' '));
+        let (sentence, after) = rest.split_at(end.map_or(rest.len(), |(end, _)| end));
+        rest = after;
+        (!sentence.is_empty()).then(|| sentence.trim())
+    })
+}

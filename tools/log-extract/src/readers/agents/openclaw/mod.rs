@@ -1,0 +1,298 @@
+//! OpenClaw's transcript entries, which are the same in files and in [`database`] rows, and its scheduler's [`runs`].
+
+pub mod database;
+mod groups;
+mod prompt;
+pub mod runs;
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use shared::id;
+use shared::record::Origin;
+
+use self::prompt::{Prompt, Sender};
+use super::conversation::{Conversation, Place, Request};
+use super::json::{self, Arguments, Block, Content, Text};
+use super::judge::Ending;
+use super::transcript::Dialect;
+
+const BOOKKEEPING: &str = "session session_info model_change thinking_level_change custom custom_message compaction branch_summary reset label";
+
+#[derive(Deserialize)]
+struct Entry<'a> {
+    #[serde(borrow, default)]
+    r#type: Cow<'a, str>,
+    id: Option<Text<'a>>,
+    timestamp: Option<Text<'a>>,
+    cwd: Option<Text<'a>>,
+    message: Option<Message<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Message<'a> {
+    #[serde(borrow, default)]
+    role: Cow<'a, str>,
+    content: Option<Content<'a>>,
+    timestamp: Option<Text<'a>>,
+    provenance: Option<Provenance<'a>>,
+    #[serde(rename = "__openclaw")]
+    extra: Option<Extra>,
+    provider: Option<Text<'a>>,
+    usage: Option<Usage>,
+    stop_reason: Option<Text<'a>>,
+    error_message: Option<Text<'a>>,
+    tool_call_id: Option<Text<'a>>,
+    tool_name: Option<Text<'a>>,
+    details: Option<Text<'a>>,
+    is_error: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Provenance<'a> {
+    #[serde(borrow)]
+    kind: Option<Text<'a>>,
+    source_tool: Option<Text<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Extra {
+    sender_is_owner: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Usage {
+    input: Option<u64>,
+    cache_read: Option<u64>,
+    cache_write: Option<u64>,
+    output: Option<u64>,
+}
+
+/// Each tool has details of its own, so no field can be trusted to have one type.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Details<'a> {
+    #[serde(borrow)]
+    status: Option<Text<'a>>,
+    exit_code: Option<Text<'a>>,
+    error: Option<Text<'a>>,
+    session_id: Option<Text<'a>>,
+}
+
+/// The record of a tool that was called through `tool_call`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Nested<'a> {
+    #[serde(borrow)]
+    parent_tool_call_id: Text<'a>,
+    tool_name: Option<Text<'a>>,
+    result: Message<'a>,
+    is_error: Option<bool>,
+}
+
+#[derive(Default)]
+pub struct Session {
+    id: String,
+    /// Where to look up whether it is a group chat, when no session key has said.
+    file: Option<PathBuf>,
+    is_group: bool,
+    is_at_start: bool,
+    /// The last id given to a turn for its scheduler's run.
+    run: Option<u64>,
+    /// Whether the open turn is Thrice's own job, which is never evidence.
+    is_own_job: bool,
+}
+
+impl Session {
+    pub fn of_file(path: &Path) -> Self {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let id = name.split('.').next().unwrap_or_default().to_owned();
+        Self { id, file: Some(path.to_owned()), is_at_start: true, ..Self::default() }
+    }
+
+    fn with_key(id: &str, key: &str) -> Self {
+        Self { id: id.to_owned(), is_group: groups::is_open_to_others(key), ..Self::default() }
+    }
+}
+
+impl Dialect for Session {
+    fn is_worth_parsing(line: &str) -> bool {
+        json::leading_type(line).is_none_or(|kind| matches!(kind, "message" | "session"))
+    }
+
+    fn is_bookkeeping(kind: &str, line: &str) -> bool {
+        BOOKKEEPING.split(' ').any(|known| known == kind) || line.contains(r#""role":"custom""#)
+    }
+
+    fn translate(
+        &mut self,
+        line: &str,
+        number: u64,
+        conversation: &mut Conversation<'_, '_>,
+    ) -> serde_json::Result<()> {
+        let entry: Entry<'_> = serde_json::from_str(line)?;
+        if entry.r#type == "session" {
+            self.id = entry.id.map_or_else(|| self.id.clone(), |id| id.get().into_owned());
+            self.is_at_start = true;
+            // The agent's own workspace is no project: what it learns there holds everywhere.
+            let folder = json::text(entry.cwd);
+            if !folder.rsplit('/').next().is_some_and(|name| name.starts_with("workspace") || name == "clawd") {
+                conversation.works_in(&folder);
+            }
+        }
+        let Some(mut message) = entry.message.filter(|_| entry.r#type == "message") else { return Ok(()) };
+        let content = message.content.take().unwrap_or_default();
+        // Shortening an old entry appends all later ones again, under new ids but with the same message times.
+        let written = message.timestamp.or(entry.timestamp).or(entry.id).map_or("", Text::raw);
+        let call = message.tool_call_id.map(Text::get).or_else(|| content.blocks.last().map(|block| block.id.clone()));
+        let words = if message.role == "toolResult" { Cow::default() } else { json::joined(content.texts()) };
+        let key = id::hash([&self.id, &*message.role, written, &call.unwrap_or_default(), &words]);
+        let time = entry.timestamp.and_then(Text::time).or_else(|| message.timestamp?.time());
+        let place = Place { line: number, time, key };
+        match &*message.role {
+            "user" if conversation.is_new(place) => self.user(&message, &words, place, conversation),
+            _ if self.is_own_job => {}
+            "assistant" if conversation.is_new(place) => {
+                assistant(&message, words, &content.blocks, place, conversation)
+            }
+            "toolResult" if conversation.is_new(place) => {
+                result(&Message { content: Some(content), ..message }, place, conversation);
+            }
+            "custom" => {
+                let nested = message.details.and_then(Text::parse::<Nested<'_>>);
+                if let Some(Nested { parent_tool_call_id, tool_name, result: inner, is_error }) = nested
+                    && conversation.awaits(&parent_tool_call_id.get())
+                {
+                    let inner = Message { tool_call_id: Some(parent_tool_call_id), tool_name, is_error, ..inner };
+                    result(&inner, place, conversation);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+impl Session {
+    fn user(&mut self, message: &Message<'_>, text: &str, place: Place, conversation: &mut Conversation<'_, '_>) {
+        let Prompt { words, sender, is_in_group } = Prompt::unwrap(text);
+        let provenance = message.provenance.as_ref();
+        let sender = match provenance.map(|from| (json::text(from.kind), json::text(from.source_tool))) {
+            Some((kind, tool)) if sender == Sender::Person && !matches!(&*kind, "" | "external_user") => match &*tool {
+                "heartbeat" => Sender::Heartbeat,
+                _ if kind == "inter_session" => Sender::Agent,
+                _ => Sender::Runtime,
+            },
+            _ => sender,
+        };
+        self.is_own_job = matches!(sender, Sender::Job(name) if runs::is_own_job(name, &words));
+        if self.is_own_job {
+            return conversation.end_turn();
+        }
+        self.is_group |= is_in_group;
+        let (origin, job) = match sender {
+            // `senderIsOwner` is false even for the only allowed user of a direct chat, so it is asked only in groups.
+            Sender::Person if message.extra.as_ref().is_some_and(|extra| extra.sender_is_owner == Some(true)) => {
+                (Origin::Human, None)
+            }
+            Sender::Person if !self.is_group() => (Origin::Human, None),
+            Sender::Person | Sender::Outsider => (Origin::Guest, None),
+            Sender::Agent => (Origin::Agent, None),
+            Sender::Job(name) => (Origin::Tool, Some(name)),
+            Sender::Heartbeat => (Origin::Tool, Some("heartbeat")),
+            Sender::Runtime => (Origin::Tool, None),
+        };
+        let may_be_run = std::mem::take(&mut self.is_at_start) || matches!(sender, Sender::Job(_));
+        let run =
+            may_be_run.then(|| runs::link(&self.id, place.time)).filter(|run| self.run.replace(*run) != Some(*run));
+        conversation.request(place, &Request { text: &words, origin, job, run });
+    }
+
+    fn is_group(&mut self) -> bool {
+        self.is_group |= self.file.take().is_some_and(|file| groups::is_listed(&file, &self.id));
+        self.is_group
+    }
+}
+
+fn assistant(
+    message: &Message<'_>,
+    words: Cow<'_, str>,
+    blocks: &[Block<'_>],
+    place: Place,
+    conversation: &mut Conversation<'_, '_>,
+) {
+    #[derive(Deserialize)]
+    struct Indirect<'a> {
+        #[serde(borrow)]
+        id: Text<'a>,
+        args: Option<Text<'a>>,
+    }
+    // The gateway's notices, and its copies of delivered replies.
+    if json::text(message.provider) == "openclaw" {
+        return;
+    }
+    match &*json::text(message.stop_reason) {
+        // Nobody watches a scheduled job, so there an abort is its timeout.
+        "aborted" if !conversation.is_scheduled() => conversation.interrupt(place),
+        "error" | "aborted" => conversation.provider_error(place, &json::text(message.error_message)),
+        _ => {
+            conversation.says(place, words);
+            for block in blocks.iter().filter(|block| block.r#type == "toolCall") {
+                let indirect = block.input.filter(|_| block.name == "tool_call").and_then(Text::parse::<Indirect<'_>>);
+                let (tool, input) =
+                    indirect.map_or((block.name.clone(), block.input), |real| (real.id.get(), real.args));
+                conversation.call(place, &block.id, &tool, Arguments::subject_of(input).as_deref());
+            }
+        }
+    }
+    if let Some(usage) = &message.usage {
+        let input =
+            [usage.input, usage.cache_read, usage.cache_write].into_iter().flatten().fold(0, u64::saturating_add);
+        conversation.tokens(input, usage.output.unwrap_or(0));
+    }
+}
+
+/// `isError` is false for most failures in some releases, and true for a `grep` without a match in others.
+fn result(message: &Message<'_>, place: Place, conversation: &mut Conversation<'_, '_>) {
+    let details: Details<'_> = message.details.and_then(Text::parse).unwrap_or_default();
+    let (id, tool, process) =
+        (json::text(message.tool_call_id), json::text(message.tool_name), json::text(details.session_id));
+    let (status, error) = (json::text(details.status), json::text(details.error));
+    let text = || message.content.as_ref().map(|content| json::joined(content.texts())).unwrap_or_default();
+    let has_failed = message.is_error == Some(true) || matches!(&*status, "error" | "failed");
+    let code = details.exit_code.and_then(Text::parse).or_else(|| {
+        // Without details, the text's last line is all there is.
+        (tool == "exec" && status.is_empty())
+            .then(|| json::number_after(text().lines().last()?, "(Command exited with code "))?
+    });
+    let ending = match (&*status, code) {
+        ("running", _) => Ending::Background(process.to_string()),
+        ("approval-pending" | "approval-unavailable" | "denied" | "forbidden" | "blocked", _) => Ending::Blocked,
+        _ if error.starts_with("exec denied") => Ending::Blocked,
+        (_, Some(code)) if code != 0 => Ending::Exited(code),
+        _ if has_failed => Ending::Failed,
+        _ => Ending::Exited(0),
+    };
+    let output = || if error.is_empty() { without_trailer(text()) } else { error.clone() };
+    if tool == "process" && !process.is_empty() && (code.is_some() || status == "running") {
+        // The look at the process worked; how the process ended belongs to the command that started it.
+        if conversation.awaits(&process) || !conversation.knows(&process) && code.is_some_and(|code| code != 0) {
+            conversation.result(place, &process, "exec", ending, output);
+        }
+        return conversation.result(place, &id, &tool, Ending::Exited(0), Cow::default);
+    }
+    conversation.result(place, &id, &tool, ending, output);
+}
+
+/// A command's output, without what OpenClaw says around it.
+fn without_trailer(text: Cow<'_, str>) -> Cow<'_, str> {
+    const TRAILERS: [&str; 3] = ["(Command exited with code", "Command not found", "Process exited with code"];
+    let (output, last) = text.trim_end().rsplit_once('\n').unwrap_or(("", &text));
+    let output = if TRAILERS.iter().any(|trailer| last.starts_with(trailer)) { output } else { &text };
+    output.trim_start_matches("(no output)").trim_start_matches("(no new output)").to_owned().into()
+}
