@@ -112,6 +112,7 @@ fn ask(critic: &mut Critic, overall: &Scorecard, cards: &[Scorecard]) -> Option<
         if text.is_empty() {
             return Err("it gave no reasons".to_owned());
         }
+        question::original(&text, PROMPT)?;
         reply.jobs.sort_unstable();
         reply.jobs.dedup();
         let named = reply.jobs.iter().map(|number| Some(jobs.get(number.checked_sub(1)?)?.0.to_owned()));

@@ -111,6 +111,9 @@ impl Reply {
             given.map(|given| text::one_line(&redact::excerpt(&given, MAX_CHARS))).filter(|given| !given.is_empty())
         };
         let action = clean(self.action).unwrap_or_default();
+        if change != ChangeType::Skip {
+            question::original(&action, PROMPT)?;
+        }
         let proposal = Proposal { change, action, ..blank };
         Ok(match change {
             ChangeType::Skip => proposal,

@@ -152,6 +152,7 @@ impl Reply {
     /// The fix and what it cites, or `None` if the model has none to offer.
     fn checked(mut self, given: &[Evidence], tried: &[&str]) -> Result<Option<(String, Vec<Evidence>)>, String> {
         let fix = text::one_line(&redact::secrets(&self.fix));
+        question::original(&fix, PROMPT)?;
         self.evidence.sort_unstable();
         self.evidence.dedup();
         let cited: Option<Vec<Evidence>> =

@@ -22,6 +22,12 @@ pub fn quoted(text: &str, limit: usize) -> String {
     Value::from(text::clip(&text::one_line(&redact::secrets(text)), limit)).to_string()
 }
 
+/// Refuses text that a weak model has copied from the prompt's description of the reply.
+pub fn original(text: &str, prompt: &str) -> Result<(), String> {
+    let is_copy = text.len() > 20 && prompt.to_lowercase().contains(text.to_lowercase().trim_end_matches('.'));
+    if is_copy { Err("it copies the instructions; write about the data".to_owned()) } else { Ok(()) }
+}
+
 /// A generous guess at the tokens in a text. Too low a guess would have the server refuse the prompt.
 pub fn tokens(text: &str) -> usize {
     let sixths = |c: char| match c.len_utf8() {

@@ -6,7 +6,7 @@ use chrono::NaiveDate;
 use foldhash::HashMap;
 use shared::clock::Clock;
 use shared::ledger::{Decision, Entry};
-use shared::record::{Event, Kind, Makeup, Members, Origin, Source};
+use shared::record::{Event, Kind, Makeup, Members};
 use shared::redact;
 
 /// How many events, shapes and wordings a link keeps of a pattern.
@@ -44,7 +44,7 @@ pub struct Patterns {
 
 impl Patterns {
     pub fn add(&mut self, mut event: Event, clock: &Clock) {
-        if let Some(pattern) = event.pattern.take().filter(|_| is_prose(&event)) {
+        if let Some(pattern) = event.pattern.take().filter(|_| event.is_prose()) {
             event.day = event.local_day(clock);
             self.events.entry(pattern).or_default().push(event);
         }
@@ -88,12 +88,6 @@ impl Patterns {
     pub fn resolve(&self, members: &Members) -> Option<usize> {
         members.ids().find_map(|id| self.find(id))
     }
-}
-
-fn is_prose(event: &Event) -> bool {
-    let is_written =
-        matches!(event.source, Some(Source::Notes | Source::Corrections | Source::Memory | Source::Review));
-    event.origin.map_or(is_written || event.kind == Kind::Correction, |origin| origin != Origin::Tool)
 }
 
 fn pattern(id: String, events: &[Event]) -> Pattern {
