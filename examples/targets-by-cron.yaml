@@ -35,6 +35,11 @@ api-usage-monitor:
   description: "Monitoring with a short report"
 
 nightly-backup:
+  duration_sec: 60
+  tokens: 100
+  description: "Simple run, but the copy takes time"
+
+log-rotation:
   duration_sec: 10
   tokens: 100
   description: "Simple run of a script"

@@ -10,7 +10,16 @@ const MAX_DEPTH: usize = 128;
 
 /// Parses one document. The error gives the line, the column and the cause.
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
-    let text = text.trim_start_matches('\u{feff}');
+    Ok(serde_yaml::from_str(shallow(text)?)?)
+}
+
+/// [`parse`] for a map that people edit, where a repeated key would otherwise silently replace the first.
+pub fn parse_unique<T: DeserializeOwned>(text: &str) -> Result<T> {
+    parse::<serde_yaml::Value>(text)?;
+    parse(text)
+}
+
+fn shallow(text: &str) -> Result<&str> {
     let mut depth = 0_usize;
     for (line, number) in text.lines().zip(1..) {
         // Brackets in a quoted value are text.
@@ -24,7 +33,7 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
             ensure!(depth <= MAX_DEPTH, "brackets nest more than {MAX_DEPTH} deep at line {number}");
         }
     }
-    Ok(serde_yaml::from_str(text)?)
+    Ok(text.trim_start_matches('\u{feff}'))
 }
 
 /// Writes one document.

@@ -32,7 +32,7 @@ pub struct Scorecard {
     /// The first few reviews that were kinder than their run's log. `miscalibrated` counts them all.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calibration: Vec<Miscalibration>,
-    /// The first few reviews whose score is not from 1 to 10. `unusable_scores` counts them all.
+    /// For a job: the reviews whose score is not from 1 to 10.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub out_of_range: Vec<Evidence>,
     /// For a job: a few of the different things that its reviews said, problems first.

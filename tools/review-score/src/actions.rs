@@ -42,10 +42,12 @@ pub fn of(job: &Job, scoring: &Scoring<'_>) -> Vec<NextAction> {
     };
     // Saying it again does not move its deadline.
     let mut said = HashSet::default();
-    let is_new = |review: &&SelfReview| review.said.event.fix.as_ref().is_some_and(|fix| said.insert(fix.to_lowercase()));
+    let is_new =
+        |review: &&SelfReview| review.said.event.fix.as_ref().is_some_and(|fix| said.insert(fix.to_lowercase()));
     let (earlier, new): (Vec<_>, Vec<_>) =
         job.reviews.iter().filter(is_current).filter(is_new).partition(|review| review.said.day < week.monday);
-    let followed: Vec<_> = [earlier, new].iter().flat_map(|all| all.rchunks(MAX_ACTIONS).next()).flatten().copied().collect();
+    let followed: Vec<_> =
+        [earlier, new].iter().flat_map(|all| all.rchunks(MAX_ACTIONS).next()).flatten().copied().collect();
     let Some(first) = followed.first() else { return Vec::new() };
 
     let admitted = job.reviews.iter().filter(|review| review.review.problem).map(|review| &review.said);
@@ -65,7 +67,9 @@ pub fn of(job: &Job, scoring: &Scoring<'_>) -> Vec<NextAction> {
             action.problem.clone_from(&event.text);
             let problem = Problem::of(event);
             let again = problems.iter().filter(|((text, _), (other, _))| *text == event.text || problem.is_same(other));
-            if let Since::Returned(days) = timeline::since(day, again.flat_map(|(_, (_, days))| days).copied(), week.last) {
+            if let Since::Returned(days) =
+                timeline::since(day, again.flat_map(|(_, (_, days))| days).copied(), week.last)
+            {
                 action.returned = days;
             }
             action.state = state(&action, last_seen > Some(day), scoring);

@@ -15,7 +15,7 @@ use crate::runs::Run;
 use crate::targets::Targets;
 use crate::week::Week;
 
-/// How many cases, files or samples a scorecard cites.
+/// How many calibration cases a scorecard cites.
 const CITED: usize = 10;
 const SAMPLES: usize = 5;
 /// How many weeks the verification rate looks back, so that one missed audit does not fail it for ever.
@@ -52,6 +52,7 @@ impl Scoring<'_> {
                 target: week.target.as_ref().map(|target| target.name.clone()),
                 samples: samples(week),
                 actions,
+                out_of_range: week.out_of_range().collect(),
                 ..self.card(Some(&job.name), &now[index..=index], figures::of_one(week), &earlier)
             });
         }
@@ -78,7 +79,8 @@ impl Scoring<'_> {
     }
 
     fn card(&self, job: Option<&str>, weeks: &[JobWeek<'_>], figures: Figures, before: &Figures) -> Scorecard {
-        let mut text = format!("{}, {}: {}", job.unwrap_or("all jobs"), self.week.name(), counted(figures.reviews, "review"));
+        let mut text =
+            format!("{}, {}: {}", job.unwrap_or("all jobs"), self.week.name(), counted(figures.reviews, "review"));
         text.extend(figures.runs.map(|runs| format!(", {}", counted(runs, "run"))));
         text.extend(figures.mean_score.map(|score| format!(", mean score {score}")));
         if figures.miscalibrated > 0 {
@@ -93,7 +95,6 @@ impl Scoring<'_> {
             change: figures::change(&figures, before),
             figures,
             calibration: weeks.iter().flat_map(JobWeek::miscalibrations).take(CITED).collect(),
-            out_of_range: weeks.iter().flat_map(JobWeek::out_of_range).take(CITED).collect(),
             ..Scorecard::default()
         }
     }
@@ -129,12 +130,8 @@ fn samples(week: &JobWeek<'_>) -> Vec<Sample> {
     let mut counts: Vec<_> = counts.into_iter().collect();
     counts.sort_by_key(|((is_fine, _), count)| (*is_fine, Reverse(*count)));
     counts.truncate(SAMPLES);
-    let sample = |((_, (text, cause, fix, score)), count): ((_, (&String, &Option<_>, &Option<_>, Option<_>)), _)| Sample {
-        text: text.clone(),
-        cause: cause.clone(),
-        fix: fix.clone(),
-        score: score.map(f64::from_bits),
-        count,
+    let sample = |((_, (text, cause, fix, score)), count): ((_, (&String, &Option<_>, &Option<_>, Option<_>)), _)| {
+        Sample { text: text.clone(), cause: cause.clone(), fix: fix.clone(), score: score.map(f64::from_bits), count }
     };
     counts.into_iter().map(sample).collect()
 }

@@ -94,7 +94,8 @@ impl<'a> JobWeek<'a> {
         };
         let reviews = |wanted| {
             let figures = self.reviews.iter().map(|review| of_review(&review.review));
-            let values = figures.filter(|(_, basis)| basis.unwrap_or(Basis::Supplied) == wanted).flat_map(|(value, _)| value);
+            let values =
+                figures.filter(|(_, basis)| basis.unwrap_or(Basis::Supplied) == wanted).flat_map(|(value, _)| value);
             // Callers pass 0 for what they do not know.
             (values.filter(|value| *value > 0.0 || wanted == Basis::Measured).collect(), wanted)
         };
@@ -139,7 +140,8 @@ pub fn of_one(job: &JobWeek<'_>) -> Figures {
 
 fn usage(jobs: &[Values]) -> Option<Usage> {
     let all: Vec<f64> = jobs.iter().flat_map(|job| &job.values).copied().collect();
-    let over = |job: &Values| job.target.map(|target| job.values.iter().filter(|value| **value > target).count() as u64);
+    let over =
+        |job: &Values| job.target.map(|target| job.values.iter().filter(|value| **value > target).count() as u64);
     Some(Usage {
         mean: mean(&all)?,
         basis: if jobs.iter().all(|job| job.basis == Basis::Measured) { Basis::Measured } else { Basis::Supplied },

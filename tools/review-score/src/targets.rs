@@ -30,7 +30,8 @@ impl Targets {
     }
 
     fn parse(text: &str) -> Result<Self> {
-        let entries = yaml::parse::<Entries>(text).context("not a map of jobs to their duration_sec and tokens")?;
+        let entries =
+            yaml::parse_unique::<Entries>(text).context("not a map of jobs to their duration_sec and tokens")?;
         let mut targets = Self::default();
         for (name, fields) in entries {
             let target = Target::new(&name, &fields).with_context(|| name.clone())?;

@@ -26,7 +26,8 @@ impl Week {
         };
         // With the year bounded, no later step back or forward can overflow.
         let day = day.filter(|day| (1970..=9999).contains(&day.year()));
-        let day = day.with_context(|| format!("--week: {name:?} is not a week; give one like 2026-W06, a date, or last"))?;
+        let day =
+            day.with_context(|| format!("--week: {name:?} is not a week; give one like 2026-W06, a date, or last"))?;
         let days = day.week(Weekday::Mon);
         ensure!(days.first_day() <= today, "--week: {} has not begun; today is in {}", week_of(day), week_of(today));
         Ok(Self { monday: days.first_day(), last: days.last_day().min(today) })

@@ -203,7 +203,8 @@ impl ReviewFile {
             figure
         };
         let (score, duration_sec) = (figure("score", &metrics.score), figure("duration_sec", &metrics.duration_sec));
-        let (tokens_in, tokens_out) = (figure("tokens_in", &metrics.tokens_in), figure("tokens_out", &metrics.tokens_out));
+        let (tokens_in, tokens_out) =
+            (figure("tokens_in", &metrics.tokens_in), figure("tokens_out", &metrics.tokens_out));
         let basis = |figure: Option<f64>, mark: Option<Basis>| figure.map(|_| mark.unwrap_or(Basis::Supplied));
 
         let job = metrics.cron_name.clone().unwrap_or_default();

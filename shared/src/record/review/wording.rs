@@ -78,10 +78,22 @@ mod tests {
 
     #[test]
     fn only_a_whole_answer_says_nothing() {
-        for text in ["", "-", "N/A", "None.", "없음 (정상 실행)", "문제없음 ✅", "None - sent at 07:00", "OK, no errors", "特になし"] {
+        for text in [
+            "",
+            "-",
+            "N/A",
+            "None.",
+            "없음 (정상 실행)",
+            "문제없음 ✅",
+            "None - sent at 07:00",
+            "OK, no errors",
+            "特になし",
+        ] {
             assert!(says_nothing(text), "{text}");
         }
-        for text in ["None of the feeds loaded", "응답 없음", "None, but it ran late", "OK, 3 feeds missing", "No output"] {
+        for text in
+            ["None of the feeds loaded", "응답 없음", "None, but it ran late", "OK, 3 feeds missing", "No output"]
+        {
             assert!(!says_nothing(text), "{text}");
         }
     }

@@ -20,9 +20,8 @@ const SECTIONS: [&str; 6] = ["metrics:", "auto_metrics:", "self_reflection:", "b
 /// Nearly all other YAML is configuration, which a walk must not open, so the path has to say "review".
 fn in_walk(path: &Path) -> Claim {
     let stem = yaml_stem(path).filter(|stem| folder_day(path).is_some() || !stem.contains("targets"));
-    let is_review = stem.is_some_and(|stem| {
-        in_review_folder(path) || (folder_day(path).is_some() && time_in_name(&stem).is_some())
-    });
+    let is_review = stem
+        .is_some_and(|stem| in_review_folder(path) || (folder_day(path).is_some() && time_in_name(&stem).is_some()));
     if is_review { Claim::Open } else { Claim::Pass }
 }
 
@@ -30,7 +29,8 @@ fn recognises(input: &Input) -> bool {
     let mut lines = input.head.lines().filter(|line| !line.trim().is_empty() && !line.starts_with(['#', '-', '%']));
     let Some(first) = lines.next() else { return false };
     // A file that stands where only reviews do is one even when it is damaged, so that it is named and not passed over.
-    let by_place = || yaml_stem(&input.path).is_some() && folder_day(&input.path).is_some() && in_review_folder(&input.path);
+    let by_place =
+        || yaml_stem(&input.path).is_some() && folder_day(&input.path).is_some() && in_review_folder(&input.path);
     let by_content = SECTIONS.iter().any(|section| first.starts_with(section))
         && ["cron_name:", "what_went_wrong:"].iter().any(|field| input.head.contains(field));
     by_content || by_place()
@@ -52,7 +52,8 @@ fn read(input: Input, sink: &mut Sink<'_>) -> Result<()> {
         let time = yaml_stem(&input.path).as_deref().and_then(time_in_name);
         event.time = folder_day.zip(time).map(|(day, time)| sink.clock().at(day.and_time(time)));
         event.day = folder_day;
-        hash = id::hash([id::event(hash), folder_day.unwrap_or_default().and_time(time.unwrap_or_default()).to_string()]);
+        hash =
+            id::hash([id::event(hash), folder_day.unwrap_or_default().and_time(time.unwrap_or_default()).to_string()]);
         if folder_day.is_none() {
             sink.warn(None, "metrics.timestamp is not a time like 2026-03-04T02:00:00Z, so the review has no date");
         }

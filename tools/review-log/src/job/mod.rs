@@ -5,7 +5,7 @@ mod relay;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind, IsTerminal};
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -14,7 +14,7 @@ use rustix::process::{Pid, Resource, Rlimit, Signal};
 use shared::cli::{self, Outcome};
 use shared::{cause, text};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-use signal_hook::iterator::Signals;
+use signal_hook::iterator::{Handle, Signals};
 use signal_hook::low_level::{emulate_default_handler, signal_name};
 
 /// How the command ended.
@@ -57,9 +57,12 @@ pub fn run(program: &OsStr, arguments: &[OsString]) -> Result<Ending> {
             return Ok(Ending { duration: started.elapsed(), code, signal: None, error_line: Some(line) });
         }
     };
+    let forwarding = forward_signals(&child);
     let (status, duration, tails) = thread::scope(|scope| {
         let relays: Vec<_> = relays.into_iter().map(|relay| scope.spawn(|| relay.run(&ended))).collect();
-        let status = wait(&mut child);
+        let status = child.wait();
+        // Its process id is now free for another to take.
+        forwarding.iter().for_each(Handle::close);
         let duration = started.elapsed();
         drop(end);
         (status, duration, relays.into_iter().filter_map(|relay| relay.join().ok()).collect::<Vec<_>>())
@@ -74,12 +77,10 @@ pub fn run(program: &OsStr, arguments: &[OsString]) -> Result<Ending> {
     Ok(Ending { duration, code, signal, error_line })
 }
 
-/// Waits for the command, and hands it the signals that are sent to us, so that a stopped job still gets its review.
-fn wait(child: &mut Child) -> io::Result<ExitStatus> {
+/// Hands the command the signals that are sent to us, so that a stopped job still gets its review.
+fn forward_signals(child: &Child) -> Option<Handle> {
     // Handlers come after the spawn, since they would cancel an inherited "ignore", such as nohup's, for the child.
-    let Ok(mut signals) = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2]) else {
-        return child.wait();
-    };
+    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2]).ok()?;
     let (pid, handle) = (Pid::from_child(child), signals.handle());
     // A terminal sends Ctrl-C to the child itself, and many programs take a second one for "stop at once".
     let at_terminal = io::stdin().is_terminal();
@@ -90,9 +91,7 @@ fn wait(child: &mut Child) -> io::Result<ExitStatus> {
             let _ = rustix::process::kill_process(pid, signal);
         }
     });
-    let status = child.wait();
-    handle.close();
-    status
+    Some(handle)
 }
 
 /// The line that reads like a cause, on stderr before stdout, or else the last thing said on stderr.

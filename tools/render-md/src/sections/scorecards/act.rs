@@ -18,7 +18,6 @@ pub fn render(week: &Week, page: &mut Page) {
             format!("{}: change its prompt, config or script for {problem}. A reminder was not enough.", name(card))
         }
     }));
-    goals.extend(week.jobs.iter().flat_map(economise));
     // The same problem may have outlived several actions.
     goals.dedup();
     page.news |= !goals.is_empty();
@@ -27,10 +26,14 @@ pub fn render(week: &Week, page: &mut Page) {
         let due = action.deadline.map(|due| format!(" (due {})", short(due))).unwrap_or_default();
         format!("{}: {}{due}", name(card), inline(&action.text, TEXT_CHARS))
     }));
+    let costly: Vec<_> = week.jobs.iter().flat_map(economise).collect();
+    page.news |= !costly.is_empty();
+    goals.extend(costly);
     goals.extend(week.overall.iter().flat_map(|overall| overall.criteria).flat_map(habits).map(str::to_owned));
 
     page.add("## Act: next week's goals");
-    let list: String = goals.iter().take(MAX_GOALS).zip(1..).map(|(goal, number)| format!("{number}. {goal}\n")).collect();
+    let list: String =
+        goals.iter().take(MAX_GOALS).zip(1..).map(|(goal, number)| format!("{number}. {goal}\n")).collect();
     page.add(if list.is_empty() { "Nothing that was measured calls for a change." } else { &list });
 }
 
@@ -49,9 +52,15 @@ fn economise(card: &Scorecard) -> impl Iterator<Item = String> {
 
 fn habits(criteria: Criteria) -> impl Iterator<Item = &'static str> {
     let goals = [
-        (criteria.recording_rate, "Have more runs review themselves: `review-log NAME -- COMMAND` does it for a script."),
+        (
+            criteria.recording_rate,
+            "Have more runs review themselves: `review-log NAME -- COMMAND` does it for a script.",
+        ),
         (criteria.mean_score, "Start with the job that has the lowest score, and mend what its reviews name."),
-        (criteria.verification_rate, "Have the reviews checked from outside: `llm-critic audit`, or a name in `reviewed_by`."),
+        (
+            criteria.verification_rate,
+            "Have the reviews checked from outside: `llm-critic audit`, or a name in `reviewed_by`.",
+        ),
         (criteria.leniency_rate, "Have each job answer `review-log --too-easy`, with its evidence."),
     ];
     goals.into_iter().filter(|(criterion, _)| criterion.result == Attainment::Missed).map(|(_, goal)| goal)

@@ -15,7 +15,6 @@ pub fn render(week: &Week, page: &mut Page) {
     if let Some(overall) = &week.overall {
         overall.criteria.iter().for_each(|all| criteria(overall, all, page));
         overall.audit.iter().for_each(|audit| verdict(audit, page));
-        out_of_range(overall, page);
     }
     calibration(week, page);
     let settled = week.actions().filter(|(_, action)| action.state != ActionState::Open);
@@ -23,6 +22,7 @@ pub fn render(week: &Week, page: &mut Page) {
         page.add("### What came of the actions");
         page.add(list);
     }
+    out_of_range(week, page);
 }
 
 fn criteria(overall: &Scorecard, criteria: &Criteria, page: &mut Page) {
@@ -31,7 +31,11 @@ fn criteria(overall: &Scorecard, criteria: &Criteria, page: &mut Page) {
     let recording = percent(criteria.recording_rate).map(|rate| rate + &change(by.recording_rate));
     let score = criteria.mean_score.value.map(|score| format!("{score}{}", change(by.mean_score)));
     let verification = overall.verification.as_ref().zip(percent(criteria.verification_rate)).map(|(weeks, rate)| {
-        format!("{rate}, {} of {}", weeks.verified.len(), counted(weeks.verified.len() + weeks.unverified.len(), "week"))
+        format!(
+            "{rate}, {} of {}",
+            weeks.verified.len(),
+            counted(weeks.verified.len() + weeks.unverified.len(), "week")
+        )
     });
     let defaults = format!("{} of {} flags were only the default", figures.leniency_default, figures.reviews);
     let leniency = percent(criteria.leniency_rate)
@@ -72,17 +76,19 @@ fn verdict(audit: &Audit, page: &mut Page) {
     page.add(text);
 }
 
-fn out_of_range(overall: &Scorecard, page: &mut Page) {
-    const NAMED: usize = 5;
-    let count = overall.figures.unusable_scores;
-    if count == 0 {
-        return;
+fn out_of_range(week: &Week, page: &mut Page) {
+    const FILES_PER_JOB: usize = 3;
+    let job = |card: &Scorecard| {
+        let cite = |review: &Evidence| format!("{}{}", inline(&review.text, NAME_CHARS), place(review, false));
+        let mut named: Vec<_> = card.out_of_range.iter().take(FILES_PER_JOB).map(cite).collect();
+        let more = card.figures.unusable_scores.saturating_sub(named.len() as u64);
+        named.extend((more > 0).then(|| format!("and {more} more")));
+        format!("{}: {}", name(card), named.join(", "))
+    };
+    if let Some(list) = list(week.jobs.iter().filter(|card| card.figures.unusable_scores > 0).map(job)) {
+        page.add("### Scores that are not from 1 to 10, left out of the means");
+        page.add(list);
     }
-    let cite = |review: &Evidence| format!("{}{}", inline(&review.text, NAME_CHARS), place(review, false));
-    let mut named: Vec<_> = overall.out_of_range.iter().take(NAMED).map(cite).collect();
-    let more = count.saturating_sub(named.len() as u64);
-    named.extend((more > 0).then(|| format!("and {more} more")));
-    page.add(format!("Left out of the means, {} not from 1 to 10: {}.", counted(count, "score"), named.join(", ")));
 }
 
 fn calibration(week: &Week, page: &mut Page) {
@@ -92,7 +98,8 @@ fn calibration(week: &Week, page: &mut Page) {
         let mut text = format!("{}: {} of {}", name(card), figures.miscalibrated, counted(figures.reviews, "review"));
         for case in card.calibration.iter().take(CASES_PER_JOB) {
             let score = case.score.map(|score| format!("scored itself {score}"));
-            let said: Vec<_> = score.into_iter().chain((!case.problem).then(|| "reported nothing wrong".into())).collect();
+            let said: Vec<_> =
+                score.into_iter().chain((!case.problem).then(|| "reported nothing wrong".into())).collect();
             let day = case.review.day.map(|day| short(day) + ": ").unwrap_or_default();
             let failure = code(&case.failure.text, TEXT_CHARS) + &place(&case.failure, true);
             text += &format!("\n  - {day}{}, but its run shows {failure}", said.join(" and "));
@@ -113,7 +120,9 @@ fn outcome(card: &Scorecard, action: &NextAction) -> String {
         ActionState::Overdue if days.is_empty() => format!("Past its deadline of {due}, with no run since"),
         ActionState::Overdue => format!("Past its deadline of {due}: {problem} came back on {days}"),
         ActionState::Returned => format!("Did not hold: {problem} came back on {days}"),
-        ActionState::Held | ActionState::Open => format!("Held: {problem} has not come back since {}", short(action.day)),
+        ActionState::Held | ActionState::Open => {
+            format!("Held: {problem} has not come back since {}", short(action.day))
+        }
     };
     format!("{}: “{}”. {what}.", name(card), inline(action.text.trim_end_matches('.'), TEXT_CHARS))
 }

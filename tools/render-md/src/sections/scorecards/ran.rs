@@ -3,7 +3,7 @@
 use shared::markdown::{cell, inline};
 use shared::record::{Basis, Scorecard, Usage};
 
-use super::{LISTED, NAME_CHARS, Page, Week, change};
+use super::{NAME_CHARS, Page, Week, change};
 
 const MAX_ROWS: usize = 40;
 const UNKNOWN: &str = "?";
@@ -11,23 +11,35 @@ const UNKNOWN: &str = "?";
 pub fn render(week: &Week, page: &mut Page) {
     page.add("## Do: what ran");
     let mut table = "| Job | Reviews | Runs | Score | Seconds | Tokens out |\n|---|---|---|---|---|---|\n".to_owned();
-    table.extend(week.jobs.iter().take(MAX_ROWS).map(row));
-    page.add(table);
+    let (seen, unseen): (Vec<_>, Vec<_>) =
+        week.jobs.iter().partition(|card| card.figures.reviews > 0 || card.figures.runs.is_some());
+    table.extend(seen.iter().copied().take(MAX_ROWS).map(row));
+    if !seen.is_empty() {
+        page.add(table);
+    }
     let mut notes = "Means a run, with the change from the week before. `~` marks a figure that the job supplied \
                      itself, `?` one that is unknown."
         .to_owned();
-    if week.jobs.len() > MAX_ROWS {
-        notes += &format!(" {} more jobs are in `review-score --csv`.", week.jobs.len() - MAX_ROWS);
+    if seen.len() > MAX_ROWS {
+        notes += &format!(" {} more jobs are in `review-score --csv`.", seen.len() - MAX_ROWS);
     }
-    page.add(notes);
+    page.add(if seen.is_empty() { "No job was seen." } else { &notes });
+    if !unseen.is_empty() {
+        let unseen: Vec<_> = unseen.iter().filter_map(|card| card.job.clone()).collect();
+        page.add(format!("Seen before, but not this week: {}.", names(&unseen)));
+    }
     let unmatched = week.overall.as_ref().map_or(&[][..], |overall| &overall.unmatched);
     if !unmatched.is_empty() {
-        let mut names: Vec<_> = unmatched.iter().take(2 * LISTED).map(|job| inline(job, NAME_CHARS)).collect();
-        names.extend((unmatched.len() > names.len()).then(|| format!("and {} more", unmatched.len() - 2 * LISTED)));
         let has_default = week.jobs.iter().any(|card| card.target.as_deref() == Some("_default"));
         let judged = if has_default { ", so judged by `_default`" } else { "" };
-        page.add(format!("No target of their own{judged}: {}.", names.join(", ")));
+        page.add(format!("No target of their own{judged}: {}.", names(unmatched)));
     }
+}
+
+fn names(jobs: &[String]) -> String {
+    let mut names: Vec<_> = jobs.iter().take(MAX_ROWS).map(|job| inline(job, NAME_CHARS)).collect();
+    names.extend((jobs.len() > MAX_ROWS).then(|| format!("and {} more", jobs.len() - MAX_ROWS)));
+    names.join(", ")
 }
 
 fn row(card: &Scorecard) -> String {
@@ -61,6 +73,10 @@ fn usage(usage: Option<Usage>, by: Option<f64>) -> String {
 /// The mean, marked if it is the job's own estimate.
 pub fn mean(usage: Usage) -> String {
     let mark = if usage.basis == Basis::Supplied { "~" } else { "" };
-    let tenths = (usage.mean * 10.0).round() / 10.0;
-    format!("{mark}{}", if usage.mean >= 100.0 { usage.mean.round() } else if usage.mean >= 1.0 { tenths } else { usage.mean })
+    let steps = match usage.mean {
+        100.0.. => 1.0,
+        1.0.. => 10.0,
+        _ => 100.0,
+    };
+    format!("{mark}{}", (usage.mean * steps).round() / steps)
 }
