@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use rustix::process::{Pid, Resource, Rlimit, Signal};
 use shared::cli::{self, Outcome};
-use shared::{cause, text};
+use shared::{cause, redact, text};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::{Handle, Signals};
 use signal_hook::low_level::{emulate_default_handler, signal_name};
@@ -96,7 +96,9 @@ fn forward_signals(child: &Child) -> Option<Handle> {
 
 /// The line that reads like a cause, on stderr before stdout, or else the last thing said on stderr.
 fn explanation(tails: &[Vec<u8>]) -> Option<String> {
-    let tails: Vec<_> = tails.iter().map(|tail| text::lossy(tail)).collect();
+    // Redacted whole, since a key may span lines.
+    let clean = |tail| redact::secrets(&cause::without_colour(&text::lossy(tail))).into_owned();
+    let tails: Vec<_> = tails.iter().map(Vec::as_slice).map(clean).collect();
     let last_words = || tails.first()?.lines().rfind(|line| !line.trim().is_empty());
     tails.iter().find_map(|tail| cause::line(tail)).or_else(last_words).map(text::one_line)
 }
