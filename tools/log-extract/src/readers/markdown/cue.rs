@@ -17,6 +17,7 @@ pub enum Cue {
     Setting,
     Cross,
     Harmless,
+    AllClear,
     NotBefore,
     NotAfter,
     IfBefore,
@@ -25,6 +26,7 @@ pub enum Cue {
     GuardAfter,
     Witness,
     Status,
+    Numbered,
     Exit,
     Built,
     Repaired,
@@ -38,13 +40,14 @@ pub enum Cue {
     Because,
 }
 
-const SECTIONS: [(Cue, &str); 25] = [
+const SECTIONS: [(Cue, &str); 27] = [
     (Cue::Failed, "failed"),
     (Cue::Trouble, "trouble"),
     (Cue::Vague, "vague"),
     (Cue::Setting, "setting"),
     (Cue::Cross, "cross"),
     (Cue::Harmless, "harmless"),
+    (Cue::AllClear, "all-clear"),
     (Cue::NotBefore, "not-before"),
     (Cue::NotAfter, "not-after"),
     (Cue::IfBefore, "if-before"),
@@ -53,6 +56,7 @@ const SECTIONS: [(Cue, &str); 25] = [
     (Cue::GuardAfter, "guard-after"),
     (Cue::Witness, "witness"),
     (Cue::Status, "status"),
+    (Cue::Numbered, "numbered"),
     (Cue::Exit, "exit"),
     (Cue::Built, "built"),
     (Cue::Repaired, "repaired"),
@@ -146,5 +150,6 @@ fn is_in_name(text: &str, span: &Range<usize>) -> bool {
     (is_compound && !before.ends_with(" -") && before.len() > 1)
         || before.ends_with(['#', '@'])
         || (joins(after, &['.', '-', '_']) && !after.starts_with("-free"))
-        || (before.ends_with(['/', '.']) && is_path())
+        || before.strip_suffix('/').is_some_and(|word| !word.ends_with(' '))
+        || (before.ends_with('.') && is_path())
 }

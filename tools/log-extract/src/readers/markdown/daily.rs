@@ -5,72 +5,75 @@
 
 use shared::record::Kind;
 
-use super::entry::{Entry, Writer, join};
+use super::entry::{Entry, Writer};
 use super::judge::{Setting, Verdict, judge};
-use super::label::{self, Field, Role};
+use super::label::{Field, Role};
 use super::place::Genre;
 use super::remedy::{self, Mood};
 use super::scope::{Scope, Topic};
 use super::tree::Node;
-use super::{echo, register};
+use super::{echo, onset, register};
 
-/// Reads sibling nodes.
-pub fn read(nodes: &[Node], scope: &Scope<'_>, writer: &mut Writer<'_, '_>) {
-    Section::new(nodes, scope, writer).read();
+/// Reads sibling nodes, and says whether it found an incident among them or below.
+pub fn read(nodes: &[Node], scope: &Scope<'_>, writer: &mut Writer<'_, '_>) -> bool {
+    let mut section = Section::new(nodes, scope, writer);
+    section.take_all(nodes);
+    section.close();
+    section.found
 }
 
 struct Section<'a, 'w, 'sink> {
-    nodes: &'a [Node],
     scope: &'a Scope<'a>,
     writer: &'a mut Writer<'w, 'sink>,
     /// The incident that a cause or a fix would belong to.
     open: Option<Entry>,
     /// Whether a cause or a fix stands among the nodes, which makes a list of problems beside it one incident.
-    has_remedy: bool,
+    has_answer: bool,
+    /// How often the first "Problem" label occurs among the nodes. Once, and the section is about that problem.
     problem_labels: usize,
     found: bool,
 }
 
 impl<'a, 'w, 'sink> Section<'a, 'w, 'sink> {
-    fn new(nodes: &'a [Node], scope: &'a Scope<'a>, writer: &'a mut Writer<'w, 'sink>) -> Self {
-        let has_remedy = nodes.iter().any(|node| {
-            matches!(node.role(), Some(Role::Cause | Role::Repair))
-                || (scope.subject.is_some() && node.role() == Some(Role::Rule))
+    fn new(nodes: &[Node], scope: &'a Scope<'a>, writer: &'a mut Writer<'w, 'sink>) -> Self {
+        let has_answer = nodes.iter().any(|node| match node.role() {
+            Some(Role::Cause | Role::Repair) => true,
+            // A day's "Lessons" need not be about its "Problems".
+            Some(Role::Rule) => scope.subject.is_some(),
+            _ => false,
         });
         let mut labels =
             nodes.iter().filter(|node| node.role() == Some(Role::Problem)).map(|node| &node.fields[0].label);
-        let first = labels.next();
-        let problem_labels = usize::from(first.is_some()) + labels.filter(|label| Some(*label) == first).count();
-        Self { nodes, scope, writer, open: None, has_remedy, problem_labels, found: false }
+        let problem_labels = labels.next().map_or(0, |first| 1 + labels.filter(|label| *label == first).count());
+        Self { scope, writer, open: None, has_answer, problem_labels, found: false }
     }
 
-    /// Says whether it found an incident.
-    fn read(mut self) -> bool {
-        for node in self.nodes.iter().filter(|node| node.is_prose() && !node.block.struck) {
+    fn take_all(&mut self, nodes: &'a [Node]) {
+        for node in nodes.iter().filter(|node| node.is_prose() && !node.block.struck) {
             if !echo::is_restated(&node.text) {
                 self.take(node);
             }
         }
-        self.close();
-        self.found
     }
 
     fn take(&mut self, node: &'a Node) {
-        if self.writer.sink.options.user_calls_it_a_failure(&node.block.text) && node.role().is_none() {
-            return self.start_at_line(node);
-        }
-        if node.id.is_some() && node.is_heading() {
-            self.close();
-            return register::read(std::slice::from_ref(node), self.scope, self.writer);
-        }
+        let is_matched = !node.is_heading() && self.writer.sink.options.user_calls_it_a_failure(&node.block.text);
         let is_to_do = node.checkbox() == Some(false) || echo::without_carry_mark(&node.text).is_some();
+        // A review says what went wrong under its own label. The rest is metrics.
+        let is_metric = self.scope.job.is_some() && self.problem_labels > 0;
         match node.role() {
+            role if is_matched && (role.is_none() || self.open.is_none()) => self.start_at_line(node),
+            _ if node.id.is_some() && node.is_heading() => {
+                self.close();
+                register::read(std::slice::from_ref(node), self.scope, self.writer);
+            }
             _ if is_to_do => {}
             _ if node.is_row() && node.fields.len() > 1 => self.take_row(node),
             Some(Role::Problem) => self.take_problem(node),
             Some(role @ (Role::Cause | Role::Repair | Role::Rule | Role::Correction)) => self.take_answer(node, role),
             Some(Role::Plan) => {}
-            Some(_) if self.open.is_some() && !node.is_heading() && node.stamp.is_empty() => self.attach(node, None),
+            Some(_) if self.open.is_some() && !node.is_heading() && node.stamp.is_empty() => self.attach(node),
+            _ if is_metric => {}
             _ if node.is_heading() => self.take_heading(node),
             _ => self.take_line(node),
         }
@@ -78,121 +81,82 @@ impl<'a, 'w, 'sink> Section<'a, 'w, 'sink> {
 
     fn take_problem(&mut self, node: &'a Node) {
         let Some(inner) = self.scope.inside(node) else { return };
-        let value = &node.fields[0].value;
-        let is_stated = |text: &str| states_a_problem(text, self.scope.setting);
-        let has_own_fields = node.children.iter().any(|child| {
-            child.is_title() && child.role().is_none()
-                || child.is_row()
-                || child.children.iter().any(|field| field.role().is_some())
-        });
-        if value.is_empty() && (!self.has_remedy || has_own_fields)
-            || (node.is_heading()
-                && !value.is_empty()
-                && node.children.iter().any(|child| child.role() == Some(Role::Problem)))
-        {
+        if onset::lists_problems(node, self.has_answer) {
             self.close();
             let mut list = Section::new(&node.children, &inner, self.writer);
-            list.nodes
-                .iter()
-                .filter(|child| child.is_prose() && !child.block.struck)
-                .for_each(|child| list.take(child));
+            list.take_all(&node.children);
             // The last of them is still open to a cause or a fix that follows the list.
             (self.open, self.found) = (list.open.take(), self.found || list.found);
             return;
         }
-        let first = if value.is_empty() {
-            node.children.iter().find(|child| is_stated(&child.text))
-        } else {
-            Some(node).filter(|_| is_stated(value))
-        };
-        let Some(first) = first else {
+        let Some(first) = onset::first_statement(node, self.scope.setting) else {
             self.close();
             return self.note(node);
         };
-        // "Symptom" and then "Error" are one incident, as are a failing line and the "Error" under it.
-        let continues = node.stamp.is_empty()
-            && self.open.as_ref().is_some_and(|open| {
-                open.fields.iter().all(|field| {
-                    field.label != node.fields[0].label && !matches!(field.role, Some(Role::Repair | Role::Rule))
-                }) && (self.problem_labels == 1 && self.scope.subject.is_some()
-                    || open.fields.iter().any(|field| field.role == Some(Role::Problem) && !field.label.is_empty()))
-            });
-        if !continues {
+        if !self.is_more_of_the_open_problem(node) {
             self.close();
-            let title = self
-                .scope
-                .title()
-                .filter(|_| self.problem_labels == 1 && self.scope.job.is_none() && node.stamp.is_empty());
-            self.open =
-                Some(Entry { line: first.block.line, title: title.map(str::to_owned), ..Entry::at(node, self.scope) });
+            let is_subject = self.problem_labels == 1 && self.scope.job.is_none() && node.stamp.is_empty();
+            let title = self.scope.title().filter(|_| is_subject).map(str::to_owned);
+            self.open = Some(Entry { line: first.block.line, title, ..Entry::at(node, self.scope) });
         }
-        self.attach(node, None);
+        self.attach(node);
     }
 
-    /// A cause, a fix or a lesson.
+    /// "Symptom" and then "Error" are one incident, as are a failing line and the one "Error" of its section.
+    fn is_more_of_the_open_problem(&self, node: &Node) -> bool {
+        let Some(open) = self.open.as_ref().filter(|_| node.stamp.is_empty()) else { return false };
+        let ends_it = |field: &Field| {
+            field.label == node.fields[0].label || matches!(field.role, Some(Role::Repair | Role::Rule))
+        };
+        let is_labelled = open.fields.iter().any(|field| field.role == Some(Role::Problem) && !field.label.is_empty());
+        !open.fields.iter().any(ends_it) && (is_labelled || (self.problem_labels == 1 && self.scope.subject.is_some()))
+    }
+
+    /// A cause, a fix, a lesson or a correction.
     fn take_answer(&mut self, node: &'a Node, role: Role) {
-        let is_own_section = node.is_heading() && self.scope.subject.is_none() && self.problem_labels == 0;
-        if is_own_section {
+        if node.is_heading() && self.scope.subject.is_none() && self.problem_labels == 0 {
             self.close();
         }
         if self.open.is_some() {
-            return self.attach(node, None);
+            return self.attach(node);
         }
         let mut entry = Entry::at(node, self.scope);
         entry.absorb(node, None);
-        let heading =
-            self.scope.title().filter(|title| self.scope.job.is_none() && judge(title, Setting::Troubled).is_problem());
-        let explains_trouble = || entry.values(Role::Cause).any(|cause| judge(cause, self.scope.setting).is_problem());
+        let text = entry.joined(role).unwrap_or_default();
+        let is_about_trouble =
+            self.scope.setting == Setting::Troubled || judge(&text, self.scope.setting) != Verdict::Silent;
+        let names_trouble = |subject: &&Node| judge(&subject.text, Setting::Troubled).is_problem();
+        let subject = self.scope.subject.filter(|_| self.scope.job.is_none() && !self.found).filter(names_trouble);
         if role == Role::Correction && !node.is_title() {
-            let text = entry.joined(Role::Correction).unwrap_or_default();
-            entry
-                .fields
-                .retain(|field| field.role != Some(Role::Correction) || remedy::mood(&field.value) == Mood::Order);
+            entry.fields.retain(|field| field.role != Some(role) || remedy::mood(&field.value) == Mood::Order);
             self.write(Kind::Correction, text, &entry);
-        } else if let (Some(heading), Some(subject), false) = (heading, self.scope.subject, self.found) {
+        } else if let Some(subject) = subject {
             entry.line = subject.block.line;
-            entry.add(Field { role: Some(Role::Problem), ..Field::plain(heading) });
+            entry.add(Field::with_role(Role::Problem, subject.title().unwrap_or_default()));
             self.open = Some(entry);
-        } else if role == Role::Cause
-            && (self.scope.setting == Setting::Troubled || node.fields[0].is_root_cause() || explains_trouble())
-        {
+        } else if role == Role::Cause && (is_about_trouble || node.fields[0].is_root_cause()) {
             entry.title = self.scope.title().map(str::to_owned);
             self.open = Some(entry);
         } else if node.fields[0].value.is_empty() {
             self.descend(node);
+        } else if role == Role::Rule {
+            self.writer.plain(Kind::Lesson, &text, &entry);
+        } else if role == Role::Repair && is_about_trouble {
+            self.writer.plain(Kind::Fix, &text, &entry);
         } else {
-            let is_rule = role == Role::Rule || remedy::mood(&node.fields[0].value) == Mood::Order;
-            let kind = if is_rule {
-                Kind::Lesson
-            } else if role == Role::Repair {
-                Kind::Fix
-            } else {
-                Kind::Note
-            };
-            self.writer.plain(kind, &entry.joined(role).unwrap_or_default(), &entry);
+            self.note(node);
         }
     }
 
     fn take_row(&mut self, node: &'a Node) {
         self.close();
-        let problem = node.fields.iter().find(|field| field.role == Some(Role::Problem));
-        let is_reported =
-            self.scope.setting != Setting::Outside && !matches!(self.scope.topic, Some(Topic::Todo | Topic::Plans));
-        if is_reported
-            && problem.is_some_and(|field| {
-                states_a_problem(&field.value, Setting::Plain) && field.value.contains(char::is_alphabetic)
-            })
-        {
-            let mut entry = Entry::at(node, self.scope);
-            entry.title = node
-                .fields
-                .first()
-                .filter(|field| matches!(field.role, None | Some(Role::Job)))
-                .map(|field| field.value.clone());
-            entry.absorb(node, None);
-            self.open = Some(entry);
-        } else if problem.is_some_and(|field| field.value.trim() == "0") {
-            self.note(node);
+        let problem = node.fields.iter().find(|field| field.role == Some(Role::Problem)).map(|field| &field.value);
+        let is_stated = |text: &String| text.contains(char::is_alphabetic) && onset::is_statement(text, Setting::Plain);
+        if self.scope.setting != Setting::Outside && !self.scope.is_future() && problem.is_some_and(is_stated) {
+            let name = node.fields.first().filter(|field| matches!(field.role, None | Some(Role::Job)));
+            let title = name.map(|field| field.value.clone());
+            self.open = Some(Entry { title, ..Entry::at(node, self.scope) });
+            self.attach(node);
         } else {
             self.take_line(node);
         }
@@ -201,107 +165,45 @@ impl<'a, 'w, 'sink> Section<'a, 'w, 'sink> {
 
     fn take_heading(&mut self, node: &'a Node) {
         // Between a problem and its fix there may be "Investigation" or "Timeline", which is more of the same incident.
-        let is_step = self.has_remedy
-            && self.problem_labels == 1
-            && node.stamp.is_empty()
-            && node.children.iter().all(|child| child.role() != Some(Role::Problem));
-        if is_step && self.open.is_some() {
+        let is_step = self.has_answer && self.problem_labels == 1 && node.stamp.is_empty();
+        if is_step && self.open.is_some() && node.children.iter().all(|child| child.role() != Some(Role::Problem)) {
             return;
         }
         self.close();
         let Some(inner) = self.scope.inside(node) else { return };
-        if Section::new(&node.children, &inner, self.writer).read() {
+        if read(&node.children, &inner, self.writer) {
             self.found = true;
-        } else if let Some(title) =
-            inner.title().filter(|_| inner.subject.is_some_and(|subject| std::ptr::eq(subject, node)))
-        {
-            // The heading may be all that says so.
-            let is_clear = || {
-                node.children.iter().any(|child| {
-                    label::is_nothing(&child.fields[0].value) && child.is_prose()
-                        || judge(&child.text, Setting::Plain) == Verdict::Clear
-                })
-            };
-            if inner.job.is_none() && inner.topic.is_none() && says_it_failed(title, self.scope.setting) && !is_clear()
-            {
-                let entry = Entry { end_line: node.end_line, ..Entry::at(node, self.scope) };
-                self.write(Kind::Failure, title.to_owned(), &entry);
-            }
+        } else if self.writer.sink.options.user_calls_it_a_failure(&node.text) || onset::is_heading(node, &inner) {
+            let entry = Entry { end_line: node.end_line, ..Entry::at(node, self.scope) };
+            self.write(Kind::Failure, node.title().unwrap_or_default().to_owned(), &entry);
         }
     }
 
     fn take_line(&mut self, node: &'a Node) {
-        let lead = if node.is_row() || node.role().is_some() { &node.text } else { &node.fields[0].value };
-        let is_timed = node.stamp.time.is_some() || node.is_status;
-        let setting = if self.scope.setting == Setting::Plain && is_timed && lead.contains('❌') {
-            Setting::Troubled
-        } else {
-            self.scope.setting
-        };
-        let verdict = judge(lead, setting);
-        let has_answer = || {
-            node.fields
-                .iter()
-                .chain(node.children.iter().map(|child| &child.fields[0]))
-                .any(|field| matches!(field.role, Some(Role::Cause | Role::Repair)))
-        };
-        let is_problem = match self.scope.topic {
-            _ if node.checkbox().is_some() || label::is_placeholder(lead) => false,
-            // "Two jobs failed:" only introduces them.
-            _ if node.is_title()
-                && node.children.iter().any(|child| {
-                    child.role() == Some(Role::Problem) || judge(&child.text, Setting::Troubled).is_problem()
-                }) =>
-            {
-                false
-            }
-            Some(Topic::Todo | Topic::Plans) => false,
-            Some(Topic::Rules) => {
-                verdict.is_problem()
-                    && (node.fields.len() > 1 || lead.contains('→'))
-                    && self.writer.place.genre != Genre::Memory
-            }
-            Some(Topic::Problems) if verdict == Verdict::Silent => {
-                !lead.starts_with('✅')
-                    && !node.is_row()
-                    && node.role().is_none()
-                    && states_a_problem(lead, setting)
-                    && (node.is_item() || !self.found && self.open.is_none())
-            }
-            _ => {
-                verdict.is_problem()
-                    || (verdict == Verdict::Silent && judge(lead, Setting::Troubled).is_problem() && has_answer())
-            }
-        };
-        if is_problem {
+        let verdict = onset::verdict(node, self.scope, !self.found && self.open.is_none());
+        if verdict.is_problem() {
             return self.start_at_line(node);
         }
-        if let Some(remedy) = lead.strip_prefix('→').or_else(|| lead.strip_prefix("->")).filter(|_| self.open.is_some())
-        {
-            let told = remedy::split(lead, 0).remedy.map_or((remedy.trim(), Mood::Report), |told| told);
-            self.open.iter_mut().for_each(|open| open.remedies.push((told.0.to_owned(), told.1)));
-            return;
+        if let (Some(open), Some(remedy)) = (&mut self.open, remedy::after_leading_arrow(&node.text)) {
+            return open.remedies.push(remedy);
         }
         // A cause or a fix further down is about something else, unless the section is one incident.
         if self.scope.subject.is_none() || node.stamp.time.is_some() {
             self.close();
         }
-        let is_rule = || match self.scope.topic {
-            Some(Topic::Rules) => true,
-            None => self.writer.place.genre == Genre::Memory && remedy::mood(lead) == Mood::Order,
-            _ => false,
+        let rule = node.fields.iter().find(|field| field.role == Some(Role::Rule) && !node.is_row());
+        let is_rule = match self.scope.topic {
+            _ if node.is_title() || node.is_row() || self.scope.setting == Setting::Outside => false,
+            None => self.writer.place.genre == Genre::Memory && remedy::mood(&node.text) == Mood::Order,
+            topic => topic == Some(Topic::Rules),
         };
-        let entry = Entry::at(node, self.scope);
-        if let Some(rule) = node.fields.iter().find(|field| field.role == Some(Role::Rule)) {
-            self.writer.plain(Kind::Lesson, &rule.value, &Entry { context: Some(lead.clone()), ..entry });
-        } else if node.is_title() {
-        } else if is_rule() {
-            self.writer.plain(Kind::Lesson, &node.text, &entry);
-        } else if verdict == Verdict::Repaired
-            && !matches!(self.scope.topic, Some(Topic::Todo | Topic::Plans))
-            && self.keeps_incidents()
-        {
-            self.writer.plain(Kind::Fix, &node.text, &entry);
+        if let Some(rule) = rule {
+            let entry = Entry { context: Some(node.lead().to_owned()), ..Entry::at(node, self.scope) };
+            self.writer.plain(Kind::Lesson, &rule.value, &entry);
+        } else if is_rule {
+            self.writer.plain(Kind::Lesson, &node.text, &Entry::at(node, self.scope));
+        } else if verdict == Verdict::Repaired && self.keeps_incidents() && !node.is_title() {
+            self.writer.plain(Kind::Fix, &node.text, &Entry::at(node, self.scope));
         } else {
             self.note(node);
         }
@@ -310,56 +212,44 @@ impl<'a, 'w, 'sink> Section<'a, 'w, 'sink> {
 
     fn start_at_line(&mut self, node: &'a Node) {
         self.close();
-        let mut entry = Entry::at(node, self.scope);
-        let whole = node.is_row() || node.role().is_some();
-        let lead = if whole { &node.text } else { &node.fields[0].value };
-        entry.add(Field { role: Some(Role::Problem), ..Field::plain(lead) });
-        node.fields
-            .iter()
-            .skip(usize::from(!node.is_row()))
-            .filter(|field| field.role != Some(Role::Problem))
-            .for_each(|field| entry.add(field.clone()));
+        let mut entry = Entry { end_line: node.end_line, ..Entry::at(node, self.scope) };
+        entry.add(Field::with_role(Role::Problem, node.lead()));
+        let others = node.fields.iter().skip(usize::from(!node.is_row()));
+        others.filter(|field| field.role != Some(Role::Problem)).for_each(|field| entry.add(field.clone()));
         for child in &node.children {
-            let is_plain = child.role().is_none() && child.is_prose();
-            match remedy::split(&format!("- {}", child.text), 0).remedy.filter(|_| child.text.starts_with(['→', '-']))
-            {
-                Some((remedy, mood)) => entry.remedies.push((remedy.to_owned(), mood)),
-                None if is_plain && remedy::mood(&child.text) == Mood::Order => {
-                    entry.remedies.push((child.text.clone(), Mood::Order))
-                }
-                None if is_plain && judge(&child.text, Setting::Plain) == Verdict::Repaired => {
-                    entry.remedies.push((child.text.clone(), Mood::Report))
-                }
-                None if is_plain && (node.is_title() || judge(&child.text, Setting::Plain).is_problem()) => {
-                    entry.absorb(child, Some(Role::Problem))
-                }
-                None => entry.absorb(child, None),
+            let text = &child.text;
+            match (remedy::after_leading_arrow(text), judge(text, Setting::Plain)) {
+                _ if child.role().is_some() || !child.is_prose() => entry.absorb(child, None),
+                (Some(remedy), _) => entry.remedies.push(remedy),
+                (_, Verdict::Problem(_)) => entry.absorb(child, Some(Role::Problem)),
+                (_, Verdict::Repaired) => entry.remedies.push((text.clone(), Mood::Report)),
+                _ if remedy::mood(text) == Mood::Order => entry.remedies.push((text.clone(), Mood::Order)),
+                _ => entry.absorb(child, node.is_title().then_some(Role::Problem)),
             }
         }
-        entry.end_line = node.end_line;
         self.open = Some(entry);
     }
 
-    fn attach(&mut self, node: &Node, role: Option<Role>) {
+    fn attach(&mut self, node: &Node) {
         if let Some(open) = &mut self.open {
-            open.absorb(node, role);
+            open.absorb(node, None);
         }
     }
 
     fn descend(&mut self, node: &'a Node) {
-        if let Some(mut inner) = self.scope.inside(node).filter(|_| !node.children.is_empty()) {
-            if inner.topic == Some(Topic::Problems) && !node.is_title() {
-                inner.topic = None;
-            }
-            self.found |= Section::new(&node.children, &inner, self.writer).read();
+        let Some(mut inner) = self.scope.inside(node).filter(|_| !node.children.is_empty()) else { return };
+        // What is under one of a list of problems or rules is its detail, and not another.
+        if matches!(inner.topic, Some(Topic::Problems | Topic::Rules)) && !node.is_title() {
+            inner.topic = None;
         }
+        self.found |= read(&node.children, &inner, self.writer);
     }
 
     fn note(&mut self, node: &Node) {
-        let is_task = node.checkbox().is_some()
-            || self.scope.topic == Some(Topic::Todo)
-            || self.writer.place.genre == Genre::Tasks;
-        if !is_task && !node.is_title() && self.writer.sink.options.wants(Kind::Note) {
+        let is_listed_task = self.scope.topic == Some(Topic::Todo) || self.writer.place.genre == Genre::Tasks;
+        if self.writer.sink.options.wants(Kind::Note)
+            && !(is_listed_task || node.checkbox().is_some() || node.is_title())
+        {
             self.writer.plain(Kind::Note, &node.text, &Entry::at(node, self.scope));
         }
     }
@@ -377,18 +267,19 @@ impl<'a, 'w, 'sink> Section<'a, 'w, 'sink> {
     }
 
     fn write(&mut self, kind: Kind, text: String, entry: &Entry) {
-        self.found = true;
         if text.is_empty() {
-        } else if self.keeps_incidents() || self.writer.sink.options.user_calls_it_a_failure(&text) {
+            return;
+        }
+        self.found = true;
+        if self.keeps_incidents() || self.writer.sink.options.user_calls_it_a_failure(&text) {
             self.writer.problem(kind, text, entry);
         } else if self.writer.place.genre == Genre::Memory {
-            let orders = entry.remedies.iter().filter(|(_, mood)| *mood == Mood::Order).map(|(rule, _)| rule.as_str());
-            match join(entry.values(Role::Rule).chain(orders)) {
-                Some(rule) => self.writer.plain(
-                    Kind::Lesson,
-                    &rule,
-                    &Entry { context: Some(text), line: entry.line, stamp: entry.stamp, ..Entry::default() },
-                ),
+            match entry.rule_and_repair(Mood::Report).0 {
+                Some(rule) => {
+                    let lesson =
+                        Entry { context: Some(text), line: entry.line, stamp: entry.stamp, ..Entry::default() };
+                    self.writer.plain(Kind::Lesson, &rule, &lesson);
+                }
                 None => self.writer.plain(Kind::Note, &text, entry),
             }
         }
@@ -398,24 +289,4 @@ impl<'a, 'w, 'sink> Section<'a, 'w, 'sink> {
     fn keeps_incidents(&self) -> bool {
         !matches!(self.writer.place.genre, Genre::Memory | Genre::Tasks)
     }
-}
-
-/// Whether what stands under a "Problem" label is one. In several languages that word also means "question".
-fn states_a_problem(text: &str, setting: Setting) -> bool {
-    let verdict = judge(text, setting);
-    !label::is_nothing(text)
-        && !label::is_placeholder(text)
-        && !text.ends_with(['?', '？'])
-        && verdict != Verdict::Clear
-        && (setting != Setting::Outside || verdict.is_problem())
-}
-
-/// "Error review" and "Failures" name a topic; "Backup failed" reports something.
-fn says_it_failed(title: &str, setting: Setting) -> bool {
-    let ends_report = |end: usize| {
-        !title[end..].starts_with(shared::words::is_cjk) && !title[..end].ends_with('s') && title.chars().count() > 6
-    };
-    let has_verb =
-        || super::cue::Cues::of(title).hits.iter().any(|hit| hit.is(super::cue::Cue::Failed) && hit.span.start > 0);
-    matches!(judge(title, setting), Verdict::Problem(end) if ends_report(end)) && has_verb()
 }

@@ -52,7 +52,7 @@ impl Entry {
             // Under "Error", the output may be all that the entry says.
             if inherited == Some(Role::Problem) && self.values(Role::Problem).next().is_none() {
                 let last = node.text.lines().next_back().unwrap_or_default();
-                self.add(Field { role: Some(Role::Summary), ..Field::plain(last.trim()) });
+                self.add(Field::with_role(Role::Summary, last.trim()));
             }
         } else if node.is_prose() {
             // An unknown label starts a part of its own, such as "What went well".
@@ -64,7 +64,7 @@ impl Entry {
             }
         }
         self.end_line = self.end_line.max(if node.is_prose() { node.end_line } else { 0 });
-        node.children.iter().for_each(|child| self.absorb(child, role));
+        node.children.iter().filter(|child| !child.is_dated_heading()).for_each(|child| self.absorb(child, role));
     }
 
     pub fn add(&mut self, field: Field) {
@@ -98,22 +98,36 @@ impl Entry {
     }
 
     /// Its rule for next time, and its one-time repair. `presumed` is the mood of a remedy that shows none.
-    fn rule_and_repair(&self, presumed: Mood) -> (Option<String>, Option<String>) {
-        let labelled = self.fields.iter().filter(|field| matches!(field.role, Some(Role::Repair | Role::Correction)));
-        let labelled = labelled.map(|field| (field.value.as_str(), remedy::mood(&field.value)));
+    pub fn rule_and_repair(&self, presumed: Mood) -> (Option<String>, Option<String>) {
+        let has_other_remedy = self.fields.iter().any(|field| matches!(field.role, Some(Role::Rule | Role::Repair)));
+        let labelled = self.fields.iter().filter_map(|field| {
+            let text = field.value.as_str();
+            let mood = match field.role? {
+                Role::Rule if remedy::is_work_done(text) => Mood::Report,
+                Role::Rule => Mood::Order,
+                Role::Repair => remedy::mood(text),
+                Role::Correction if remedy::mood(text) == Mood::Order => Mood::Order,
+                // Beside a remedy, a quotation is the complaint.
+                Role::Correction if !(has_other_remedy && is_quotation(text)) => Mood::Neutral,
+                _ => return None,
+            };
+            Some((text, mood))
+        });
         let mut remedies: Vec<_> =
             labelled.chain(self.remedies.iter().map(|(text, mood)| (text.as_str(), *mood))).collect();
+        // A lesson leads, so that it survives when the text is cut short.
+        remedies.sort_by_key(|(_, mood)| *mood != Mood::Order);
         // The steps of one repair stay together, unless some are plainly orders.
         let has = |wanted| remedies.iter().any(|(_, mood)| *mood == wanted);
-        let has_rule = has(Mood::Order) || self.values(Role::Rule).next().is_some();
-        let presumed = match (has(Mood::Report), has_rule) {
+
+        let presumed = match (has(Mood::Report), has(Mood::Order)) {
             (true, _) => Mood::Report,
             (false, true) => Mood::Order,
             (false, false) => presumed,
         };
         remedies.iter_mut().filter(|(_, mood)| *mood == Mood::Neutral).for_each(|(_, mood)| *mood = presumed);
         let in_mood = |wanted| remedies.iter().filter(move |(_, mood)| *mood == wanted).map(|(text, _)| *text);
-        (join(self.values(Role::Rule).chain(in_mood(Mood::Order))), join(in_mood(Mood::Report)))
+        (join(in_mood(Mood::Order)), join(in_mood(Mood::Report)))
     }
 }
 
@@ -127,6 +141,10 @@ pub fn join<'a>(values: impl Iterator<Item = &'a str>) -> Option<String> {
         joined.push_str(value);
     }
     Some(joined).filter(|joined| !joined.is_empty())
+}
+
+pub fn is_quotation(text: &str) -> bool {
+    text.starts_with(['"', '“', '„', '「', '«'])
 }
 
 fn without_status_mark(text: &str) -> &str {
@@ -147,10 +165,15 @@ impl Writer<'_, '_> {
         let (mut rule, repair) = entry.rule_and_repair(presumed);
         let quote = entry.joined(Role::Quote);
         if rule.is_none() {
-            rule = quote.clone().filter(|quote| remedy::mood(quote) == Mood::Order);
+            // With nothing else to go by, what the person said is the rule, unless it is only a complaint.
+            let is_complaint =
+                |quote: &str| quote.contains(['?', '？']) || judge(quote, Setting::Troubled).is_problem();
+            let stands_alone = kind == Kind::Correction && repair.is_none();
+            rule = quote.clone().filter(|quote| {
+                !is_complaint(quote) && (remedy::mood(quote) == Mood::Order || (stands_alone && !text.contains(quote)))
+            });
         }
-        let is_quoted =
-            rule.as_ref().is_some_and(|rule| rule.starts_with(['"', '“', '「', '«']) || Some(rule) == quote.as_ref());
+        let is_quoted = rule.as_ref().is_some_and(|rule| is_quotation(rule) || Some(rule) == quote.as_ref());
         let mut event = self.event(kind, text, entry);
         event.cause = entry.joined(Role::Cause).or_else(|| remedy::cause(&event.text).map(str::to_owned));
         if kind == Kind::Correction && is_quoted {
@@ -164,7 +187,7 @@ impl Writer<'_, '_> {
             ..event.clone()
         });
         event.rule = rule.is_some();
-        event.fix = rule.or(repair).or(quote.filter(|quote| kind == Kind::Correction && !event.text.contains(quote)));
+        event.fix = rule.or(repair);
         for event in [Some(event), tried].into_iter().flatten() {
             self.emit(event, entry);
         }

@@ -8,6 +8,7 @@ use std::ops::Range;
 use shared::words::is_cjk;
 
 use super::cue::{Cue, Cues, Hit};
+use super::label;
 use super::remedy::{self, Mood};
 
 /// How much of a line is judged. It bounds the work, and a report of a failure comes to the point sooner.
@@ -20,7 +21,7 @@ const HTTP_FAILURES: [&str; 15] =
 pub enum Setting {
     #[default]
     Plain,
-    /// The heading speaks of trouble, or the line is a row of a status table.
+    /// The heading speaks of trouble.
     Troubled,
     /// News, research or release notes: the failures are other people's.
     Outside,
@@ -55,7 +56,8 @@ pub fn judge(text: &str, setting: Setting) -> Verdict {
     if is_unreal(&line) {
         return Verdict::Unreal;
     }
-    let (mut weight, mut first, mut denied_until, mut repaired) = (0, None, None, false);
+    let (mut weight, mut first, mut denied_until) = (0, None, None);
+    let (mut has_word, mut repaired) = (false, false);
     for (index, hit) in line.hits.iter().enumerate() {
         if ![Cue::Failed, Cue::Trouble, Cue::Vague, Cue::Cross].iter().any(|cue| hit.is(*cue)) {
             continue;
@@ -63,20 +65,25 @@ pub fn judge(text: &str, setting: Setting) -> Verdict {
         let word = Word { line: &line, hit, index };
         if word.is_denied(denied_until) {
             denied_until = Some(hit.span.end);
-        } else if word.is_supposed() || word.is_a_name() {
-        } else if weight < 2 && word.is_repaired() {
-            repaired = true;
-        } else if word.weight(setting) > 0 {
-            weight += word.weight(setting);
-            first.get_or_insert(hit.span.end);
+        } else if !word.is_supposed() && !word.is_a_name() {
+            if weight < 2 && word.is_repaired() {
+                repaired = true;
+            } else if word.weight() > 0 {
+                weight += word.weight();
+                has_word |= !hit.is(Cue::Cross);
+                first.get_or_insert(hit.span.end);
+            }
         }
     }
     let is_ours = line.has(Cue::Own) || !(setting == Setting::Outside || line.has(Cue::Hearsay));
-    let is_praise = text.starts_with('✅') && weight < 3;
+    let is_enough = weight + u32::from(setting == Setting::Troubled) >= if text.starts_with('✅') { 3 } else { 2 };
+    let ends_well = line.has(Cue::AllClear);
     match first {
         _ if !is_ours => Verdict::Silent,
         _ if repaired => Verdict::Repaired,
-        Some(end) if !is_praise && weight + u32::from(setting == Setting::Troubled) >= 2 => Verdict::Problem(end),
+        _ if ends_well && !line.has(Cue::Failed) && !line.has(Cue::But) => Verdict::Clear,
+        Some(end) if has_word && is_enough => Verdict::Problem(end),
+        _ if line.starts_with(Cue::IfBefore) => Verdict::Unreal,
         _ if line.starts_with(Cue::Repaired) && line.hits[0].span.end + 4 < end => Verdict::Repaired,
         None if denied_until.is_some() => Verdict::Clear,
         _ => Verdict::Silent,
@@ -108,7 +115,8 @@ fn machine_errors(line: &Cues<'_>) -> Vec<Hit> {
         at += piece.len();
         let is_failure = match token.as_bytes() {
             [b'1'..=b'9', ..] if HTTP_FAILURES.contains(&token) => {
-                follows(Cue::Status, span.start) && !is_quantity(&text[span.end..]) || is_bare_status(text, &span)
+                (follows(Cue::Status, span.start) && !is_quantity(&text[span.end..]))
+                    || (is_bare_status(text, &span) && !follows(Cue::Numbered, span.start))
             }
             [b'1'..=b'9', ..] => token.len() <= 3 && follows(Cue::Exit, span.start),
             [b'A'..=b'Z', ..] => is_error_name(token),
@@ -211,6 +219,10 @@ impl Word<'_> {
             .unwrap_or(counted);
         denied_until.and_then(|end| before.get(end..)).is_some_and(is_listed)
             || ends_with_zero(before)
+            || value
+                .trim_start()
+                .strip_prefix([':', '：'])
+                .is_some_and(|value| value.contains(char::is_alphabetic) && label::is_nothing(value))
             || starts_with_zero(counted.trim_start_matches([' ', ':', '：', '|']))
             || self.before(Cue::NotBefore).any(|gap| is_near(gap, 3) && !Cues::of(gap).has(Cue::Because))
             || self.after(Cue::NotAfter).any(|gap| is_near(&gap.replace([':', '：'], " "), 1))
@@ -231,7 +243,12 @@ impl Word<'_> {
             && (value.starts_with("to ")
                 || (value.starts_with(|c: char| c.is_ascii_digit()) && self.rest().starts_with([':', '=', '：'])));
         let is_noun = !self.hit.is(Cue::Failed) || self.line.text[self.hit.span.clone()].starts_with(is_cjk);
+        let before = &self.line.text[..self.hit.span.start];
+        let is_quoted_name = before
+            .rsplit_once(['"', '“'])
+            .is_some_and(|(outside, _)| ["the ", "called ", "named "].iter().any(|word| outside.ends_with(word)));
         is_set
+            || is_quoted_name
             || value.starts_with('#') && self.hit.is(Cue::Vague)
             || (is_noun && self.after(Cue::GuardAfter).any(|gap| gap.trim_matches([' ', '-', 'の', '的']).is_empty()))
     }
@@ -239,13 +256,17 @@ impl Word<'_> {
     fn is_repaired(&self) -> bool {
         // "Backup failed and I fixed it" tells of the failure. "Fixed the failed backup" tells only of the repair.
         let is_told = self.hit.is(Cue::Failed) && !self.line.text[self.hit.span.clone()].starts_with(is_cjk);
-        self.before(Cue::Repaired)
-            .any(|gap| !ends_clause(gap.trim_start_matches([':', '：'])) && !Cues::of(gap).has(Cue::Because))
-            || (!is_told && self.after(Cue::Repaired).any(|gap| is_near(gap, 1)))
+        let is_object = |gap: &str| {
+            let between = Cues::of(gap);
+            !ends_clause(gap.trim_start_matches([':', '：']))
+                && !between.has(Cue::Because)
+                && !between.has(Cue::Witness)
+        };
+        self.before(Cue::Repaired).any(is_object) || (!is_told && self.after(Cue::Repaired).any(|gap| is_near(gap, 1)))
     }
 
     /// Two make a problem.
-    fn weight(&self, setting: Setting) -> u32 {
+    fn weight(&self) -> u32 {
         let is_label = self
             .rest()
             .split([':', '：'])
@@ -257,11 +278,16 @@ impl Word<'_> {
             // "Removed the three broken jobs": the word only describes what was worked on.
             return if self.before(Cue::Built).any(|gap| is_near(gap, 3) && !gap.contains(" and ")) { 0 } else { 2 };
         }
-        match () {
-            () if is_built => 0,
-            () if self.hit.is(Cue::Trouble) => 2,
-            () if self.hit.is(Cue::Cross) => 1 + u32::from(setting == Setting::Troubled),
-            () => 1 + u32::from(is_label || self.in_clause(Cue::Witness)),
+        if is_built {
+            0
+        } else if self.hit.is(Cue::Trouble) {
+            2
+        } else if self.hit.is(Cue::Cross) {
+            1
+        } else {
+            let count = self.line.text[..self.hit.span.start].trim_end().rsplit(' ').next().unwrap_or_default();
+            let is_counted = count.parse::<u16>().is_ok() && self.line.text[self.hit.span.start..].starts_with("fail");
+            1 + u32::from(is_label || is_counted || self.in_clause(Cue::Witness))
         }
     }
 }

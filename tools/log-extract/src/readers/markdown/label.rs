@@ -80,6 +80,10 @@ impl Field {
         Self { role: None, label: String::new(), value: value.to_owned() }
     }
 
+    pub fn with_role(role: Role, value: &str) -> Self {
+        Self { role: Some(role), ..Self::plain(value) }
+    }
+
     /// A plain "Reason" may as well explain a decision, but only a fault has a root cause.
     pub fn is_root_cause(&self) -> bool {
         STEMS[0].1.is_in(&self.label)
@@ -152,7 +156,9 @@ pub fn is_nothing(value: &str) -> bool {
     let first_clause = value.split([',', '，', '.', '。', ';', '—', '–']).next().unwrap_or(value);
     let first_clause = first_clause.split(" - ").next().unwrap_or(first_clause);
     let has_content = value.contains(char::is_alphabetic) || value.contains(|c| ('1'..='9').contains(&c));
-    !has_content || (first_clause.len() <= LONGEST_LABEL_BYTES && NOTHING.contains(bare(first_clause).as_str()))
+    !has_content
+        || value.starts_with("0,")
+        || (first_clause.len() <= LONGEST_LABEL_BYTES && NOTHING.contains(bare(first_clause).as_str()))
 }
 
 /// Whether a text is a template's blank: `[one sentence]`, `<what happened>`, `YYYY-MM-DD`, `low | medium | high`.

@@ -1,8 +1,9 @@
 //! Markdown: daily notes, corrections and learnings files, memory files and task lists.
 //!
 //! A file's path gives its [`place`]: what sort of file it is, and its day. Its outline becomes a [`tree`] in which
-//! each line knows its [`stamp`] and its [`label`]led fields. [`daily`] searches that tree for incidents, asking
-//! [`judge`] about each line, while in [`register`] every entry is one. Both fill in an [`entry`], which becomes events.
+//! each line knows its [`stamp`] and its [`label`]led fields. [`daily`] searches that tree for the [`onset`] of
+//! incidents, asking [`judge`] about each line's [`cue`]s, while in a [`register`] every entry is one. Both fill in an
+//! [`entry`], which becomes events.
 
 mod cue;
 mod daily;
@@ -10,6 +11,7 @@ mod echo;
 mod entry;
 mod judge;
 mod label;
+mod onset;
 mod place;
 mod register;
 mod remedy;
@@ -52,9 +54,10 @@ fn looks_like_markdown(head: &str) -> bool {
         let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
         let level = line.split([' ', ':']).next().unwrap_or_default();
         lines += 1;
-        if is_heading(line) || ["- ", "* ", "• ", "**", "| ", ". "].iter().any(|mark| unnumbered.starts_with(mark)) {
-            marked += 1;
-        } else if ["CONTEXT", "REFLECTION", "LESSON"].contains(&level) {
+        if is_heading(line)
+            || ["- ", "* ", "• ", "**", "| ", ". "].iter().any(|mark| unnumbered.starts_with(mark))
+            || ["CONTEXT", "REFLECTION", "LESSON"].contains(&level)
+        {
             marked += 1;
         } else if line.starts_with(['[', '{', '\x1b'])
             || line.chars().take(20).filter(char::is_ascii_digit).count() >= 6
@@ -81,7 +84,7 @@ fn read(input: Input, sink: &mut Sink<'_>) -> Result<()> {
     let mut writer = Writer { sink, place: &place };
     match place.genre {
         Genre::Corrections | Genre::Errors | Genre::Learnings => register::read(&nodes, &scope, &mut writer),
-        _ => daily::read(&nodes, &scope, &mut writer),
+        _ => drop(daily::read(&nodes, &scope, &mut writer)),
     }
     task::read(&nodes, &scope, &mut writer);
     Ok(())

@@ -6,7 +6,7 @@ use shared::outline::Shape;
 use shared::record::Kind;
 
 use super::echo;
-use super::entry::{Entry, Writer, join};
+use super::entry::{Entry, Writer, is_quotation, join};
 use super::judge::{Setting, judge};
 use super::label::{self, Field, Role};
 use super::place::Genre;
@@ -41,6 +41,9 @@ pub fn read(nodes: &[Node], scope: &Scope<'_>, writer: &mut Writer<'_, '_>) {
             // What follows a heading's section is never more of it.
             if node.is_heading() && !is_field || node.is_row() {
                 open.take().into_iter().for_each(|entry| write(entry, scope, writer));
+            }
+            for deeper in node.children.iter().filter(|child| child.is_dated_heading()) {
+                read(std::slice::from_ref(deeper), scope, writer);
             }
         } else if let Some(inner) = scope.inside(node) {
             read(&node.children, &inner, writer);
@@ -106,7 +109,7 @@ fn heads_one_entry(node: &Node) -> bool {
             node.text.is_empty() && children().next().is_some_and(|first| first.is_item() && first.role().is_none());
         return !starts_with_bullet
             && !(has_entries && node.text.is_empty())
-            && (!node.stamp.is_empty() || !has_entries);
+            && (!node.stamp.is_empty() || !has_entries || node.block.shape != Shape::Heading(1));
     }
     let is_named =
         node.text.contains(char::is_alphabetic) && (node.role().is_none() || !node.fields[0].value.is_empty());
@@ -118,12 +121,15 @@ fn heads_one_entry(node: &Node) -> bool {
 fn begin(node: &Node, scope: &Scope<'_>) -> Option<Entry> {
     scope.inside(node)?;
     let mut entry = Entry::at(node, scope);
-    if node.is_title() && node.role().is_none() || node.id.is_some() && node.is_heading() {
-        entry.title = node.title().map(str::to_owned);
-        node.children.iter().for_each(|child| entry.absorb(child, None));
-    } else if node.is_heading() && !node.fields[0].value.is_empty() {
-        entry.title = Some(node.fields[0].value.clone());
-        node.children.iter().for_each(|child| entry.absorb(child, None));
+    let title = match node.role() {
+        None if node.is_title() => Some(node.title()),
+        Some(_) if node.is_heading() && node.id.is_some() => Some(node.title()),
+        Some(_) if node.is_heading() && !node.fields[0].value.is_empty() => Some(Some(node.fields[0].value.as_str())),
+        _ => None,
+    };
+    if let Some(title) = title {
+        entry.title = title.map(str::to_owned);
+        node.children.iter().filter(|child| !child.is_dated_heading()).for_each(|child| entry.absorb(child, None));
     } else if label::is_placeholder(&node.block.text) && node.stamp.is_empty() {
         return None;
     } else {
@@ -153,10 +159,16 @@ fn write(mut entry: Entry, scope: &Scope<'_>, writer: &mut Writer<'_, '_>) {
         (None, lead) => {
             // With no other field to say what went wrong, "Correction" says it.
             let correction = entry.joined(Role::Correction).filter(|_| lead.is_none());
-            if correction
-                .as_deref()
-                .is_some_and(|text| remedy::mood(text) != Mood::Order && !text.starts_with(['"', '“']))
-            {
+            let has_remedy = entry.fields.iter().any(|field| matches!(field.role, Some(Role::Rule | Role::Repair)));
+            let tells_the_mistake = |text: &str| match remedy::mood(text) {
+                Mood::Order => false,
+                mood => {
+                    has_remedy
+                        || (mood == Mood::Report && !is_quotation(text))
+                        || judge(text, Setting::Plain).is_problem()
+                }
+            };
+            if correction.as_deref().is_some_and(|text| tells_the_mistake(text)) {
                 entry.fields.retain(|field| field.role != Some(Role::Correction));
             }
             lead.cloned().or(correction).or_else(|| entry.joined(Role::Quote))
@@ -221,9 +233,7 @@ fn kind_of(
         (_, Some("correction" | "user_feedback"), _) => Kind::Correction,
         (Some(_), Some("error" | "failure" | "bug" | "mistake"), _) => Kind::Failure,
         (_, Some("best_practice" | "knowledge_gap" | "insight"), _) => Kind::Lesson,
-        _ if matches!(scope.topic, Some(Topic::Todo | Topic::Plans)) && entry.stamp.is_empty() && !has_problem => {
-            Kind::Note
-        }
+        _ if scope.is_future() && entry.stamp.is_empty() && !has_problem => Kind::Note,
         _ if scope.topic == Some(Topic::Rules) && entry.stamp.is_empty() && !has_problem => Kind::Lesson,
         (None, _, Genre::Corrections) => Kind::Correction,
         (None, _, Genre::Errors) => Kind::Failure,

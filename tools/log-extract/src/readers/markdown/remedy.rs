@@ -2,6 +2,8 @@
 //!
 //! The difference matters, since rules go into the agent's prompt.
 
+use shared::words::is_cjk;
+
 use super::cue::{Cue, Cues};
 use super::judge::{Setting, judge};
 
@@ -79,7 +81,14 @@ pub fn split(text: &str, from: usize) -> Told<'_> {
         let is_result =
             judge(step, Setting::Troubled).is_problem() || is_value || Cues::of(step).starts_with(Cue::NotBefore);
         if mood == Mood::Order || !is_result || Cues::of(step).has(Cue::Repaired) {
-            let mood = if mood == Mood::Neutral && !reads_as_result(step) { Mood::Order } else { mood };
+            // In a chain of arrows, a step that shows no mood is one more thing that happened.
+            let is_last = step.len() == after.len() && !ARROWS.iter().any(|arrow| problem.contains(arrow));
+            let mood = match mood {
+                Mood::Neutral if reads_as_result(step) => Mood::Report,
+                Mood::Neutral if is_last => Mood::Order,
+                Mood::Neutral => continue,
+                mood => mood,
+            };
             return Told { problem, remedy: Some((after, mood)) };
         }
     }
@@ -93,11 +102,29 @@ pub fn split(text: &str, from: usize) -> Told<'_> {
             continue;
         } else if is_order {
             return Told { problem, remedy: Some((after, Mood::Order)) };
-        } else if cues.has(Cue::Repaired) || cues.starts_with(Cue::Built) {
+        } else if cues.hits.iter().any(|hit| hit.is(Cue::Repaired) && hit.span.start < 20)
+            || cues.starts_with(Cue::Built)
+        {
             return Told { problem: text, remedy: Some((after, Mood::Report)) };
         }
     }
     Told { problem: text, remedy: None }
+}
+
+/// The remedy of a line that is only "→ remedy".
+pub fn after_leading_arrow(line: &str) -> Option<(String, Mood)> {
+    let (remedy, mood) = ARROWS.iter().find(|arrow| line.starts_with(*arrow)).and_then(|_| split(line, 0).remedy)?;
+    Some((remedy.to_owned(), mood))
+}
+
+/// Whether a text under "Prevention" or "改进措施" only says what was done, as "Added a check" does.
+pub fn is_work_done(text: &str) -> bool {
+    let cues = Cues::of(text);
+    let is_past = text.starts_with('✅') || !cues.text.starts_with(is_cjk);
+    is_past
+        && (cues.starts_with(Cue::Built) || cues.starts_with(Cue::Repaired))
+        && mood(text) == Mood::Report
+        && !cues.has(Cue::Rule)
 }
 
 /// What follows "because" or "due to".

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use chrono::NaiveDate;
+use shared::outline::Shape;
 use shared::words::Phrases;
 
 use super::cue::{Cue, Cues};
@@ -64,7 +66,7 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn of_file(place: &Place, front_matter_day: Option<chrono::NaiveDate>) -> Self {
+    pub fn of_file(place: &Place, front_matter_day: Option<NaiveDate>) -> Self {
         Self {
             stamp: Stamp::on(place.day.or(front_matter_day)),
             day_is_fixed: place.day.is_some() && matches!(place.genre, Genre::Notes | Genre::Reviews),
@@ -82,12 +84,12 @@ impl<'a> Scope<'a> {
     /// The scope of a node's children, or `None` if they are not the writer's own news.
     pub fn inside(&self, node: &'a Node) -> Option<Self> {
         let mut inner = Self { stamp: self.stamp_of(node), ..*self };
-        let is_document_title = node.block.shape == shared::outline::Shape::Heading(1) && node.block.line <= 2;
+        let is_document_title = node.block.shape == Shape::Heading(1) && node.block.line <= 2;
         let names_children = node.is_title() || (!node.children.is_empty() && node.block.bold >= node.block.text.len());
         if label::is_placeholder(&node.block.text) && node.id.is_none() && node.stamp.is_empty() && node.is_heading() {
             return None;
         }
-        if !names_children || node.text.is_empty() {
+        if !names_children || node.text.is_empty() || node.is_row() {
             return Some(inner);
         }
         let title = label::bare(&node.text);
@@ -115,6 +117,11 @@ impl<'a> Scope<'a> {
             inner.subject = Some(node);
         }
         Some(inner)
+    }
+
+    /// Whether nothing here has happened yet.
+    pub fn is_future(&self) -> bool {
+        matches!(self.topic, Some(Topic::Todo | Topic::Plans))
     }
 
     pub fn title(&self) -> Option<&'a str> {

@@ -66,7 +66,8 @@ pub fn in_heading(heading: &str, today: NaiveDate) -> (Stamp, String) {
     let (mut first, mut title, mut rest) = (Stamp::default(), String::new(), heading);
     while let Some(c) = rest.chars().next() {
         // `v2026.4.9` is a version.
-        let starts_word = !title.ends_with(|c: char| c.is_ascii_alphanumeric() || "./:".contains(c));
+        let starts_word =
+            !title.trim_end_matches('-').ends_with(|c: char| c.is_ascii_alphanumeric() || "./:".contains(c));
         if let Some((found, after)) = Some(rest).filter(|_| starts_word).and_then(|rest| stamp(rest, today)) {
             first = Stamp { day: first.day.or(found.day), ..if first.time.is_some() { first } else { found } };
             rest = after;

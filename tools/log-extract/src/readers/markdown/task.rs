@@ -33,7 +33,9 @@ pub fn read(nodes: &[Node], scope: &Scope<'_>, writer: &mut Writer<'_, '_>) {
 
 fn is_task(node: &Node, scope: &Scope<'_>, inner: &Scope<'_>, genre: Genre) -> bool {
     let is_marked = ["TODO:", "TODO ", "TODO："].iter().any(|mark| node.text.starts_with(mark)) && !node.is_title();
-    if node.checkbox().is_some() || is_marked {
+    // The boxes in a review or a lesson are checklists, which nobody means to finish.
+    let holds_tasks = scope.topic == Some(Topic::Todo) || matches!(genre, Genre::Tasks | Genre::Notes | Genre::Memory);
+    if holds_tasks && (node.checkbox().is_some() || is_marked) {
         return true;
     }
     let is_listed = match scope.topic {

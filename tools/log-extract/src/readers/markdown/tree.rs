@@ -16,8 +16,7 @@ pub struct Node {
     pub text: String,
     /// The same words, cut at their labels. There is always one.
     pub fields: Vec<Field>,
-    /// Whether it is a row of a table that records how things went.
-    pub is_status: bool,
+
     pub end_line: u64,
     pub children: Vec<Node>,
 }
@@ -29,6 +28,11 @@ impl Node {
 
     pub fn is_heading(&self) -> bool {
         matches!(self.block.shape, Shape::Heading(_))
+    }
+
+    /// Such a heading starts an entry, however deep its level.
+    pub fn is_dated_heading(&self) -> bool {
+        self.is_heading() && self.role().is_none() && (self.stamp.day.is_some() || self.id.is_some())
     }
 
     pub fn is_item(&self) -> bool {
@@ -52,11 +56,17 @@ impl Node {
             || self.fields[0].value.is_empty() && self.role().is_some()
     }
 
+    /// What it says before any cause or fix that it goes on to give.
+    pub fn lead(&self) -> &str {
+        if self.is_row() || self.role().is_some() { &self.text } else { &self.fields[0].value }
+    }
+
     /// Its words as a title, without emoji or numbering.
     pub fn title(&self) -> Option<&str> {
         let title = self.text.trim_start_matches(|c: char| !c.is_alphanumeric() && !"`\"[".contains(c));
         let unnumbered = title.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(". ").unwrap_or(title);
-        Some(unnumbered.trim_end_matches([':', '：'])).filter(|title| title.contains(char::is_alphabetic))
+        Some(unnumbered.trim_end_matches(|c: char| ":： \u{fe0f}".contains(c) || is_emoji(c)))
+            .filter(|title| title.contains(char::is_alphabetic))
     }
 
     /// Whether it holds words of the writer's, unlike code, a rule or a table's header.
@@ -85,8 +95,7 @@ impl Node {
             _ => vec![Field::plain(&text)],
         };
         let id = id.map(str::to_owned);
-        let mut node =
-            Self { stamp, id, text, fields, is_status: false, end_line: block.line, block, children: Vec::new() };
+        let mut node = Self { stamp, id, text, fields, end_line: block.line, block, children: Vec::new() };
         node.read_cells(columns, today);
         node
     }
@@ -97,7 +106,7 @@ impl Node {
         for (column, cell) in columns.iter().zip(cells).filter(|(_, cell)| !cell.is_empty()) {
             let (stamp, rest) = stamp::leading(cell, today);
             let field = Field::labelled(column, cell).unwrap_or_else(|| Field::plain(cell));
-            self.is_status |= field.role == Some(Role::Status) || (stamp.time.is_some() && rest.is_empty());
+
             if !stamp.is_empty() && rest.is_empty() {
                 self.stamp =
                     if self.stamp.day.is_some() && stamp.day.is_some() { self.stamp } else { self.stamp.within(stamp) };
@@ -126,12 +135,12 @@ impl Node {
             (_, Shape::Heading(_) | Shape::Rule) => false,
             (Shape::Item(_), Shape::Item(_)) => other.depth > own.depth,
             (Shape::Item(_), _) => other.depth >= own.depth,
-            (Shape::Line, _) if other.depth < own.depth => false,
+            (Shape::Line, _) if other.depth < own.depth + usize::from(next.is_item()) => false,
             (Shape::Line, Shape::Line) if other.depth == own.depth => {
                 let is_value = next.role().is_none() && next.stamp.is_empty() && !next.is_title();
                 let is_first = self.is_title() && self.children.is_empty();
                 let is_open = other.continues && (self.role().is_some() || self.is_title());
-                // Without its own condition, a run of such lines would nest without end.
+
                 is_value && (is_first || is_open || (other.quoted && !own.quoted && self.is_title()))
             }
             (Shape::Line, _) => self.is_title() || (self.role().is_some() && other.line <= self.last_line() + 1),
@@ -190,6 +199,10 @@ fn unwrapped(blocks: Vec<Block>) -> Vec<(Block, u64)> {
         }
     }
     joined
+}
+
+fn is_emoji(c: char) -> bool {
+    matches!(c, '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}')
 }
 
 /// Splits off a leading `[ERR-20260423-001]`, with or without its brackets.

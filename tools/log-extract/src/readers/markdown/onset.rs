@@ -1,0 +1,97 @@
+//! Whether an incident starts at a node, judging by its words together with what stands above and below it.
+
+use shared::words::is_cjk;
+
+use super::cue::{Cue, Cues, Hit};
+use super::judge::{Setting, Verdict, judge};
+use super::label::{self, Role};
+use super::scope::{Scope, Topic};
+use super::tree::Node;
+
+/// What a line, item or row says where it stands. `is_first` is whether its section has had no incident yet.
+pub fn verdict(node: &Node, scope: &Scope<'_>, is_first: bool) -> Verdict {
+    let lead = node.lead();
+    if scope.is_future() || label::is_placeholder(lead) {
+        return Verdict::Unreal;
+    }
+    let reports =
+        |child: &Node| child.role() == Some(Role::Problem) || judge(&child.text, Setting::Troubled).is_problem();
+    let has_answer = || {
+        let mut fields = node.fields.iter().chain(node.children.iter().map(|child| &child.fields[0]));
+        fields.any(|field| matches!(field.role, Some(Role::Cause | Role::Repair)))
+    };
+    let whole = Verdict::Problem(0);
+    match (judge(lead, scope.setting), scope.topic) {
+        (Verdict::Repaired, _) => Verdict::Repaired,
+        _ if node.checkbox().is_some() => Verdict::Silent,
+        // "Two jobs failed:" only introduces them.
+        _ if node.is_title() && node.children.iter().any(reports) => Verdict::Silent,
+        // A lesson speaks of failures in general, unless it tells of one and then draws the conclusion.
+        (Verdict::Problem(_), Some(Topic::Rules)) if node.fields.len() == 1 && !lead.contains('→') => Verdict::Silent,
+        (Verdict::Silent, Some(Topic::Rules)) => Verdict::Silent,
+        (Verdict::Silent, Some(Topic::Problems)) if is_listed_problem(node, scope, is_first) => whole,
+        (Verdict::Silent, _) if scope.setting != Setting::Outside && is_crossed_out(node) => whole,
+        (Verdict::Silent, _) if has_answer() && judge(lead, Setting::Troubled).is_problem() => whole,
+        (verdict, _) => verdict,
+    }
+}
+
+/// Under "Problems", a bullet needs no failure word.
+fn is_listed_problem(node: &Node, scope: &Scope<'_>, is_first: bool) -> bool {
+    (node.is_item() || (is_first && !node.is_row()))
+        && node.role().is_none()
+        && !node.text.starts_with('✅')
+        && is_statement(&node.text, scope.setting)
+}
+
+/// ❌ also means "don't", "rejected" and "absent". It means "failed" as the outcome of something that ran.
+fn is_crossed_out(node: &Node) -> bool {
+    let is_outcome = |field: &label::Field| field.role == Some(Role::Status) && field.value.trim() == "❌";
+    (node.stamp.time.is_some() && node.block.text.contains('❌'))
+        || (node.is_row() && node.fields.iter().any(is_outcome))
+}
+
+/// Whether what stands under a "Problem" label is one. In several languages that word also means "question".
+pub fn is_statement(text: &str, setting: Setting) -> bool {
+    let verdict = judge(text, setting);
+    let is_empty = label::is_nothing(text) || label::is_placeholder(text) || verdict == Verdict::Clear;
+    !is_empty && !text.ends_with(['?', '？']) && (setting != Setting::Outside || verdict.is_problem())
+}
+
+/// The line that states the problem of a "Problem" label: its own, or the first below it.
+pub fn first_statement(node: &Node, setting: Setting) -> Option<&Node> {
+    match node.fields[0].value.as_str() {
+        "" => node.children.iter().find(|child| is_statement(&child.text, setting)),
+        value => is_statement(value, setting).then_some(node),
+    }
+}
+
+/// Whether each node below a "Problem" label is an incident of its own. With a cause or a fix beside it, they are one.
+pub fn lists_problems(node: &Node, has_answer: bool) -> bool {
+    if !node.fields[0].value.is_empty() {
+        return node.is_heading() && node.children.iter().any(|child| child.role() == Some(Role::Problem));
+    }
+    let stands_alone = |child: &Node| {
+        child.is_row()
+            || (child.is_heading() && child.role().is_none())
+            || child.children.iter().any(|field| field.role().is_some())
+    };
+    !has_answer || node.children.iter().any(stands_alone)
+}
+
+/// Whether a heading reports a failure that nothing below it does. "Backup failed" does; "Error review" and
+/// "失败案例" only name a topic.
+pub fn is_heading(node: &Node, inside: &Scope<'_>) -> bool {
+    let is_subject = inside.subject.is_some_and(|subject| std::ptr::eq(subject, node));
+    let Some(title) = node.title().filter(|_| is_subject && inside.job.is_none() && inside.topic.is_none()) else {
+        return false;
+    };
+    let is_verb = |hit: &Hit| hit.is(Cue::Failed) && hit.span.start > 0 && !title[hit.span.end..].starts_with(is_cjk);
+    let denies = |child: &Node| {
+        child.is_prose()
+            && (label::is_nothing(&child.fields[0].value) || judge(&child.text, Setting::Plain) == Verdict::Clear)
+    };
+    Cues::of(title).hits.iter().any(is_verb)
+        && judge(title, inside.setting).is_problem()
+        && !node.children.iter().any(denies)
+}
