@@ -57,7 +57,8 @@ impl Block {
 
     /// The file with the block's body replaced, or with the block added at its end, in the file's own line endings.
     pub fn write(self, file: &str, body: &str) -> Result<String> {
-        ensure!(body.lines().all(|line| Marker::parse(line).is_none()), "a block cannot hold a marker line");
+        let is_plain = body.lines().all(|line| Marker::parse(line).is_none()) && self.find(body).is_ok();
+        ensure!(is_plain, "a block cannot hold a marker line");
         let newline = if file.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) { "\r\n" } else { "\n" };
         let body: String = body.lines().flat_map(|line| [line, newline]).collect();
         if let Some(place) = self.find(file)? {

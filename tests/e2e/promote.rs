@@ -190,7 +190,7 @@ fn a_file_near_its_load_limit_stays_under_it() {
 #[test]
 fn under_pressure_advice_goes_to_the_archive_before_a_persons_rule() {
     let home = Home::new();
-    let promote = |finding| home.pipe(jsonl([finding]), "promote --memory AGENTS.md --budget 450").ok();
+    let promote = |finding| home.pipe(jsonl([finding]), "promote --memory AGENTS.md --budget 360").ok();
     promote(recurring("advised", json!({"signs": ["false-success"]})));
     let run = promote(recurring("typed", json!({"fix": "Use pnpm, never npm.", "fix_by": "human"})));
     assert!(run.one("summary")["notices"][0]["text"].as_str().unwrap().contains("archive"));
