@@ -79,6 +79,19 @@ fn loose_numbers_are_read_and_an_unusable_one_is_named() {
 }
 
 #[test]
+fn a_deadline_in_an_ambiguous_spelling_is_named_and_not_guessed() {
+    let home = with_fixture("script-5.0.1");
+    let run = home.write(FILE, home.read(FILE).replace("2026-05-09", "05/09/2026")).run("log-extract .").ok();
+    assert!(run.one("summary")["warnings"][0]["text"].as_str().unwrap().starts_with("deadline"));
+}
+
+#[test]
+fn a_named_review_in_a_code_fence_is_an_error_and_not_an_empty_log() {
+    let home = with_fixture("script-5.0.1");
+    home.write("r.yaml", format!("```yaml\n{}```\n", home.read(FILE))).run("log-extract r.yaml").fails("r.yaml");
+}
+
+#[test]
 fn a_review_with_no_timestamp_is_dated_by_its_path() {
     let home = with_fixture("script-5.0.1");
     home.write(FILE, home.read(FILE).replace("  timestamp: \"2026-05-01T22:15:02Z\"\n", ""));

@@ -211,6 +211,15 @@ impl ReviewFile {
         let status = status_named(&written(&metrics.exit_status));
         let (went_wrong, fix) = (answer(&reflection.what_went_wrong), answer(&reflection.next_action));
         let time = |text: &Option<String>| timestamp::parse(text.as_deref()?, clock);
+        let deadline = time(&reflection.deadline).as_ref().map(Time::date_naive);
+        for (name, text, was_read, form) in [
+            ("exit_status", written(&metrics.exit_status), status.is_some(), "ok or error"),
+            ("deadline", reflection.deadline.clone().unwrap_or_default(), deadline.is_some(), "a date like 2026-03-04"),
+        ] {
+            if !was_read && !says_nothing(&text) && text != "unknown" {
+                complaints.push(format!("{name}: {text:?} is not {form}, so it is left out"));
+            }
+        }
         let review = Review {
             problem: went_wrong.is_some() || status == Some(Status::Error),
             score,
@@ -223,7 +232,7 @@ impl ReviewFile {
                 tokens_in: basis(tokens_in, marks.numbers.tokens_in),
                 tokens_out: basis(tokens_out, marks.numbers.tokens_out),
             },
-            deadline: time(&reflection.deadline).as_ref().map(Time::date_naive),
+            deadline,
             too_easy: self.leniency(),
             verified: answer(&self.meta.reviewed_by).is_some(),
         };

@@ -34,16 +34,16 @@ pub fn says_nothing(answer: &str) -> bool {
 
 /// Only the letters and digits, in lower case.
 fn bare(text: &str) -> String {
-    text.nfc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    text.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// The status that a word or an exit code names.
 pub fn status_named(word: &str) -> Option<Status> {
-    let word = word.trim().to_lowercase();
-    match word.parse::<i32>() {
+    let name = bare(word);
+    match word.trim().parse::<i32>() {
         Ok(0) => Some(Status::Ok),
         Ok(_) => Some(Status::Error),
-        Err(_) => STATUSES.iter().find(|(name, _)| *name == word).map(|(_, status)| *status),
+        Err(_) => STATUSES.iter().find(|(known, _)| *known == name).map(|(_, status)| *status),
     }
 }
 

@@ -25,15 +25,15 @@ fn in_walk(path: &Path) -> Claim {
     if is_review { Claim::Open } else { Claim::Pass }
 }
 
+/// A YAML file needs only a review's place or one of its fields, so that a damaged one is named, not read as a log.
 fn recognises(input: &Input) -> bool {
-    let mut lines = input.head.lines().filter(|line| !line.trim().is_empty() && !line.starts_with(['#', '-', '%']));
-    let Some(first) = lines.next() else { return false };
-    // A file that stands where only reviews do is one even when it is damaged, so that it is named and not passed over.
-    let by_place =
-        || yaml_stem(&input.path).is_some() && folder_day(&input.path).is_some() && in_review_folder(&input.path);
-    let by_content = SECTIONS.iter().any(|section| first.starts_with(section))
-        && ["cron_name:", "what_went_wrong:"].iter().any(|field| input.head.contains(field));
-    by_content || by_place()
+    let has_field = || ["cron_name", "what_went_wrong"].iter().any(|field| input.head.contains(field));
+    if yaml_stem(&input.path).is_some() {
+        let by_place = folder_day(&input.path).is_some() && in_review_folder(&input.path);
+        return has_field() || (by_place && !input.head.trim().is_empty());
+    }
+    let first = input.head.lines().find(|line| !line.trim().is_empty() && !line.starts_with(['#', '-', '%']));
+    first.is_some_and(|first| SECTIONS.iter().any(|section| first.starts_with(section))) && has_field()
 }
 
 fn read(input: Input, sink: &mut Sink<'_>) -> Result<()> {
