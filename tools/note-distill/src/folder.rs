@@ -24,6 +24,8 @@ const INDEX_FILE: &str = "index.md";
 const WRITTEN_FILE: &str = ".distilled";
 const SEPARATOR: &str = " · ";
 const TEXT_LIMIT: usize = 400;
+/// Shorter headings, such as "Notes", say nothing about a topic. In bytes.
+const TELLING_SUBJECT: usize = 14;
 
 #[derive(Default)]
 pub struct Folder {
@@ -41,7 +43,9 @@ impl Folder {
         let mut folder = Self { path: path.to_owned(), ..Self::default() };
         let listing = match fs::read_dir(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(folder),
-            listing => listing.and_then(Iterator::collect::<Result<Vec<_>, _>>).with_context(|| path.display().to_string())?,
+            listing => {
+                listing.and_then(Iterator::collect::<Result<Vec<_>, _>>).with_context(|| path.display().to_string())?
+            }
         };
         for file in listing.iter().map(fs::DirEntry::path).filter(|file| file.is_file()) {
             let topic = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".md"));
@@ -53,7 +57,8 @@ impl Folder {
             items(text).for_each(|item| folder.items.add(Wording::of(item), topic.clone()));
         }
         let list = path.join(WRITTEN_FILE);
-        let body = file::read_exact(&list).and_then(|text| WRITTEN.read(&text)).with_context(|| list.display().to_string())?;
+        let body =
+            file::read_exact(&list).and_then(|text| WRITTEN.read(&text)).with_context(|| list.display().to_string())?;
         let pairs = body.iter().flat_map(|body| body.lines()).filter_map(|line| line.split_once(' '));
         folder.written = pairs.map(|(id, topic)| (id.to_owned(), topic.to_owned())).collect();
         Ok(folder)
@@ -100,17 +105,34 @@ impl Folder {
 
     fn index(&self) -> String {
         let line = |(topic, text): (&String, &String)| {
-            let target: String = topic.chars().map(|c| if c.is_ascii() && !c.is_alphanumeric() && !"-_.".contains(c) { format!("%{:02X}", c as u32) } else { c.into() }).collect();
-            let about = subjects(text).into_iter().map(|subject| inline(subject, 30)).collect::<Vec<_>>().join("; ");
+            let target: String = topic
+                .chars()
+                .map(|c| {
+                    if c.is_ascii() && !c.is_alphanumeric() && !"-_.".contains(c) {
+                        format!("%{:02X}", c as u32)
+                    } else {
+                        c.into()
+                    }
+                })
+                .collect();
+            let about = subjects(text).into_iter().map(|subject| inline(subject, 40)).collect::<Vec<_>>().join("; ");
             let colon = if about.is_empty() { "" } else { ": " };
-            format!("- [{}]({target}.md), {}{colon}{about}\n", inline(&topic.replace(['[', ']'], ""), 80), counted(items(text).count(), "note"))
+            format!(
+                "- [{}]({target}.md), {}{colon}{about}\n",
+                inline(&topic.replace(['[', ']'], ""), 80),
+                counted(items(text).count(), "note")
+            )
         };
-        format!("# Knowledge index\n\nOpen the one topic that you need.\n\n{}", self.files.iter().map(line).collect::<String>())
+        format!(
+            "# Knowledge index\n\nOpen the one topic that you need.\n\n{}",
+            self.files.iter().map(line).collect::<String>()
+        )
     }
 }
 
 fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    text.lines().filter_map(|line| line.trim_start().strip_prefix("- ").or_else(|| line.trim_start().strip_prefix("* ")))
+    text.lines()
+        .filter_map(|line| line.trim_start().strip_prefix("- ").or_else(|| line.trim_start().strip_prefix("* ")))
 }
 
 /// What each list item says, without its citation.
@@ -122,13 +144,16 @@ fn items(text: &str) -> impl Iterator<Item = &str> {
 fn subjects(text: &str) -> Vec<&str> {
     let mut seen = BTreeSet::new();
     let subjects = lines(text).rev().filter_map(|line| line.split(SEPARATOR).nth(1)?.strip_prefix("on "));
-    subjects.filter(|subject| seen.insert(*subject)).take(3).collect()
+    subjects.filter(|subject| subject.len() >= TELLING_SUBJECT && seen.insert(*subject)).take(3).collect()
 }
 
 fn entry(insight: &Insight) -> String {
     let (note, event) = (&insight.note, &insight.note.event);
     let plain = |text: &str, limit| inline(&text.replace(SEPARATOR, ", "), limit);
-    let heading = event.context.as_deref().filter(|heading| worth::heading_reason(heading).is_none() && !note.text.contains(heading));
+    let heading = event
+        .context
+        .as_deref()
+        .filter(|heading| worth::heading_reason(heading).is_none() && !note.text.contains(heading));
     let line = event.line.map(|line| format!(":{line}")).unwrap_or_default();
     let parts = [
         Some(plain(&note.text, TEXT_LIMIT)),

@@ -24,8 +24,10 @@ impl Wording {
         let mut terms: Vec<u64> = terms::of(text).iter().map(|term| id::hash([term])).collect();
         terms.sort_unstable();
         terms.dedup();
-        let rejected = worth::rejected(text).map(|rest| terms::of(&shared::text::clip(rest, 30)).into_iter().next().unwrap_or_default());
-        let mut numbers: Vec<&str> = text.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty()).collect();
+        let rejected = worth::rejected(text)
+            .map(|rest| terms::of(&shared::text::clip(rest, 30)).into_iter().next().unwrap_or_default());
+        let mut numbers: Vec<&str> =
+            text.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty()).collect();
         numbers.sort_unstable();
         Self { terms, particulars: id::hash(numbers.into_iter().chain(rejected.as_deref())) }
     }
@@ -57,7 +59,8 @@ impl<T> Default for Index<T> {
 impl<T> Index<T> {
     /// The value of the earliest wording that is like this one.
     pub fn find(&self, wording: &Wording) -> Option<&T> {
-        let candidates = wording.keys().filter_map(|key| self.by_key.get(&key)).flat_map(|places| places.iter().rev().take(TRIED));
+        let candidates =
+            wording.keys().filter_map(|key| self.by_key.get(&key)).flat_map(|places| places.iter().rev().take(TRIED));
         candidates.filter(|place| self.known[**place].0.is_like(wording)).min().map(|place| &self.known[*place].1)
     }
 

@@ -46,6 +46,9 @@ struct Args {
     /// Keep the notes that score at least this
     #[arg(long, value_name = "N", default_value_t = 4, allow_negative_numbers = true)]
     min_score: i32,
+    /// Keep at most this many of one day's notes, the best first
+    #[arg(long, value_name = "N", default_value_t = 8)]
+    per_day: usize,
     /// Show the changes to the folder as a diff, and write nothing
     #[arg(long, requires = "into")]
     dry_run: bool,
@@ -66,7 +69,7 @@ fn run(args: Args, clock: Clock) -> Result<Outcome> {
         Ok(())
     })?;
     let insights = note::insights(notes);
-    let kept: Vec<_> = insights.iter().filter(|insight| insight.score >= args.min_score).collect();
+    let kept = note::best(&insights, args.min_score, args.per_day);
     let filed = match file(&kept, &args) {
         Ok((_, diff)) if args.dry_run => return stream::print(&diff).map(|()| summary.outcome()),
         Ok((filed, _)) => filed,

@@ -1,6 +1,7 @@
 //! Notes, and the one [`Insight`] that several wordings of the same thing make.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use chrono::NaiveDate;
 use shared::clock::Clock;
@@ -9,6 +10,9 @@ use shared::record::{Event, Kind, Origin, Source};
 
 use crate::likeness::{Index, Wording};
 use crate::worth::{self, Reason};
+
+const ROUTINE_LABELS: usize = 12;
+const ROUTINE_VARIANTS: usize = 4;
 
 pub struct Note {
     pub event: Event,
@@ -27,22 +31,33 @@ impl Note {
         // Memory files are loaded anyway. What a tool or a guest said must not become something that the agent trusts.
         let is_written_down = matches!(event.source, None | Some(Source::Notes | Source::Corrections | Source::Other));
         let is_trusted = !matches!(event.origin, Some(Origin::Tool | Origin::Guest));
-        let is_prose = matches!(event.kind, Kind::Note | Kind::Lesson | Kind::Fix | Kind::Failure | Kind::Correction | Kind::Claim | Kind::Change);
+        let is_prose = matches!(
+            event.kind,
+            Kind::Note | Kind::Lesson | Kind::Fix | Kind::Failure | Kind::Correction | Kind::Claim | Kind::Change
+        );
         if !(is_written_down && is_trusted && is_prose) {
             return None;
         }
         let mut text = event.text.trim().to_owned();
+        // The labels added here are no cues: a one-time repair is not a how-to.
+        let mut own_words = text.clone();
         for (label, field) in [("Cause", &event.cause), (if event.rule { "Rule" } else { "Fix" }, &event.fix)] {
             if let Some(field) = field.as_deref().filter(|field| !text.contains(field)) {
                 text = format!("{} — {label}: {field}", text.trim_end_matches(['.', '。']));
+                own_words = format!("{own_words} {field}");
             }
         }
-        // The labels just added are no cues: a one-time repair is not a how-to.
-        let own_words: Vec<&str> = [Some(event.text.trim()), event.cause.as_deref(), event.fix.as_deref()].into_iter().flatten().collect();
-        let reasons = worth::reasons(&event, &if text == own_words[0] { text.clone() } else { own_words.join(" ") });
+        let reasons = worth::reasons(&event, &own_words);
         let may_gain = worth::may_gain_by_returning(&text, &reasons);
         let day = event.local_day(clock);
-        (may_gain || worth::score(&reasons) >= least).then(|| Self { event, json: json.to_owned(), text, day, reasons, may_gain })
+        (may_gain || worth::score(&reasons) >= least).then(|| Self {
+            event,
+            json: json.to_owned(),
+            text,
+            day,
+            reasons,
+            may_gain,
+        })
     }
 
     /// The same wherever and whenever these words are written.
@@ -63,7 +78,10 @@ pub struct Insight {
 
 /// Joins the notes that say the same, oldest first.
 pub fn insights(mut notes: Vec<Note>) -> Vec<Insight> {
-    notes.sort_by(|a, b| (a.day, &a.event.file, a.event.line, &a.text).cmp(&(b.day, &b.event.file, b.event.line, &b.text)));
+    notes.sort_by(|a, b| {
+        (a.day, &a.event.file, a.event.line, &a.text).cmp(&(b.day, &b.event.file, b.event.line, &b.text))
+    });
+    mark_routine(&mut notes);
     let (mut index, mut groups) = (Index::<usize>::default(), Vec::<Vec<Note>>::new());
     for note in notes {
         let wording = Wording::of(&note.text);
@@ -76,6 +94,43 @@ pub fn insights(mut notes: Vec<Note>) -> Vec<Insight> {
         }
     }
     groups.into_iter().filter_map(Insight::new).collect()
+}
+
+/// Scripts and templates write the same form over and over, and its words then say nothing about the one note.
+fn mark_routine(notes: &mut [Note]) {
+    let label = |note: &Note| worth::label(&note.text).map(str::to_lowercase);
+    let form = |note: &Note| note.text.replace(|c: char| c.is_ascii_digit(), "");
+    let mut labels = HashMap::<_, (HashSet<&str>, HashSet<_>)>::new();
+    let mut forms = HashMap::<_, HashSet<&str>>::new();
+    for note in notes.iter() {
+        let (texts, days) = labels.entry(label(note)).or_default();
+        texts.insert(&note.text);
+        days.insert(note.day);
+        forms.entry(form(note)).or_default().insert(&note.text);
+    }
+    // Someone who writes "Decision:" once a week means it. A log with that field in every entry does not.
+    labels.retain(|label, (texts, days)| label.is_some() && texts.len() >= ROUTINE_LABELS.max(days.len() * 2));
+    forms.retain(|_, texts| texts.len() >= ROUTINE_VARIANTS);
+    let is_routine: Vec<bool> =
+        notes.iter().map(|note| labels.contains_key(&label(note)) || forms.contains_key(&form(note))).collect();
+    for (note, _) in notes.iter_mut().zip(is_routine).filter(|(_, is_routine)| *is_routine) {
+        note.reasons.push(Reason::Routine);
+        note.may_gain = false;
+    }
+}
+
+/// The insights that score at least `least`, and of each day's, only the best few.
+pub fn best(insights: &[Insight], least: i32, per_day: usize) -> Vec<&Insight> {
+    let mut ranked: Vec<_> = insights.iter().zip(0..).filter(|(insight, _)| insight.score >= least).collect();
+    ranked.sort_by_key(|(insight, _)| Reverse((insight.score, insight.note.text.len().min(200))));
+    let mut taken = HashMap::<_, usize>::new();
+    ranked.retain(|(insight, _)| {
+        let Note { day, event, .. } = &insight.note;
+        *taken.entry((*day, event.file.as_ref().filter(|_| day.is_none()))).and_modify(|count| *count += 1).or_insert(1)
+            <= per_day
+    });
+    ranked.sort_by_key(|(_, place): &(_, usize)| *place);
+    ranked.into_iter().map(|(insight, _)| insight).collect()
 }
 
 impl Insight {

@@ -22,17 +22,26 @@ pub fn assign(insights: &[&Insight], existing: &[&str]) -> Vec<String> {
         listed.entry(name).or_default().extend(words.split(" | "));
     }
     let own = existing.iter().filter(|name| !listed.contains_key(*name) && ![GENERAL, PREFERENCES].contains(name));
-    let own: Vec<_> = own.map(|name| (*name, Phrases::new([name.to_lowercase().as_str(), &name.to_lowercase().replace(['-', '_'], " ")]))).collect();
+    let own: Vec<_> = own
+        .map(|name| {
+            (*name, Phrases::new([name.to_lowercase().as_str(), &name.to_lowercase().replace(['-', '_'], " ")]))
+        })
+        .collect();
     let listed: Vec<_> = listed.into_iter().map(|(name, words)| (name, Phrases::new(words))).collect();
     let known = |note: &Note| {
         let preference = note.reasons.contains(&Reason::Preference).then_some(PREFERENCES);
         best(&own, note).or(preference).or_else(|| best(&listed, note)).map(str::to_owned)
     };
     let topics: Vec<_> = insights.iter().map(|insight| known(&insight.note)).collect();
-    let left: Vec<_> = insights.iter().zip(&topics).filter(|(_, topic)| topic.is_none()).map(|(insight, _)| &insight.note).collect();
+    let left: Vec<_> =
+        insights.iter().zip(&topics).filter(|(_, topic)| topic.is_none()).map(|(insight, _)| &insight.note).collect();
     let subjects = subjects(&left);
     let fallback = |note: &Note| {
-        let subject = heading_words(note).into_iter().filter_map(|word| Some((subjects.get(&word)?, word))).max().map(|(_, word)| word);
+        let subject = heading_words(note)
+            .into_iter()
+            .filter_map(|word| Some((subjects.get(&word)?, word)))
+            .max()
+            .map(|(_, word)| word);
         let named = subject.or_else(|| note.event.project.clone()).map(|name| file_name(&name));
         named.filter(|name| !name.is_empty() && name != "index").unwrap_or_else(|| GENERAL.to_owned())
     };
@@ -60,10 +69,19 @@ fn subjects(notes: &[&Note]) -> HashMap<String, usize> {
     found.into_iter().map(|(word, days)| (word, days.len())).collect()
 }
 
+/// The words that a note shares with its heading.
 fn heading_words(note: &Note) -> BTreeSet<String> {
     let heading = note.event.context.as_deref().filter(|heading| worth::heading_reason(heading).is_none());
-    let is_telling = |word: &&str| matches!(&terms::classified(word)[..], [term] if term.class == Class::Word) && word.len() > 3;
-    heading.unwrap_or_default().split(|c: char| !c.is_alphabetic()).filter(is_telling).map(str::to_lowercase).collect()
+    let text = note.text.to_lowercase();
+    let is_telling =
+        |word: &&str| matches!(&terms::classified(word)[..], [term] if term.class == Class::Word) && word.len() > 3;
+    heading
+        .unwrap_or_default()
+        .split(|c: char| !c.is_alphabetic())
+        .filter(is_telling)
+        .map(str::to_lowercase)
+        .filter(|word| text.contains(word))
+        .collect()
 }
 
 /// Letters, digits and hyphens only, so that no note can name a path.

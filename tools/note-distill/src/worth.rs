@@ -8,7 +8,11 @@ use shared::words::{Phrases, Words, is_cjk};
 const WORDS: Words = Words::new(&crate::WORDS, "worth");
 /// In letters, of which a Korean, Chinese or Japanese one counts as several.
 const TOO_SHORT: usize = 16;
-const TOO_LONG: usize = 600;
+const SENTENCE: usize = 22;
+const FULL_SENTENCE: usize = 30;
+const TOO_LONG: usize = 500;
+/// How many letters a heading may have besides its cue: "Key technical decisions".
+const HEADING_SLACK: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
@@ -25,6 +29,8 @@ pub enum Reason {
     Returns(usize),
     Chatter,
     Tentative,
+    /// Its label, or all but its numbers, is in so many notes that it is a form being filled in.
+    Routine,
     Figures,
     Fragment,
 }
@@ -35,7 +41,7 @@ impl Reason {
             Self::Decision | Self::Cause | Self::Preference | Self::Rule | Self::HowTo | Self::Returns(3..) => 4,
             Self::Limit | Self::Advice | Self::Returns(_) => 2,
             Self::Explained | Self::Concrete => 1,
-            Self::Chatter | Self::Figures => -2,
+            Self::Chatter | Self::Figures | Self::Routine => -2,
             Self::Tentative => -3,
             Self::Fragment => -6,
         }
@@ -55,7 +61,8 @@ impl Reason {
             Self::Concrete => "names a command or path",
             Self::Chatter => "status chatter",
             Self::Tentative => "a plan or a guess",
-            Self::Figures => "mostly figures",
+            Self::Routine => "routine entry",
+            Self::Figures => "figures or a table row",
             Self::Fragment => "does not stand alone",
         }
         .to_owned()
@@ -104,40 +111,55 @@ static CONTRAST: LazyLock<Phrases> = LazyLock::new(|| WORDS.phrases("contrast"))
 
 /// What speaks for and against a note, whose fields make up `text`.
 pub fn reasons(event: &Event, text: &str) -> Vec<Reason> {
-    let has_code = text.contains('`');
-    let is_recipe = has_code && AIM.strip_prefix(text).is_some();
-    let is_rule = event.kind == Kind::Lesson || event.rule;
-    let by_form = [(event.cause.is_some(), Reason::Cause), (is_rule, Reason::Rule), (is_recipe, Reason::HowTo)];
-    let mut reasons: Vec<Reason> = by_form.into_iter().filter_map(|(holds, reason)| holds.then_some(reason)).collect();
-    let by_words = IN_TEXT.iter().filter(|(_, cue)| cue.is_in(text)).map(|(reason, _)| *reason);
-    for reason in by_words.chain(event.context.as_deref().and_then(heading_reason)) {
+    let mut reasons: Vec<_> = IN_TEXT.iter().filter(|(_, cue)| cue.is_in(text)).map(|(reason, _)| *reason).collect();
+    let has = |wanted: &[Reason]| wanted.iter().any(|reason| reasons.contains(reason));
+    let (letters, has_code) = (letters(text), text.contains('`'));
+    // "Genre: RPG" is one field of something larger.
+    let is_statement = letters >= if label(text).is_some() { FULL_SENTENCE + SENTENCE } else { SENTENCE };
+    let is_filed_as_rule = event.kind == Kind::Lesson || event.rule;
+    // A weak cue alone is everyday wording. Advice that gives its reason or its command is a rule.
+    let is_rule = has(&[Reason::Advice]) && (is_filed_as_rule || has_code || has(&[Reason::Explained, Reason::Limit]))
+        || is_filed_as_rule
+            && letters >= FULL_SENTENCE
+            && !text.contains(" | ")
+            && (event.kind != Kind::Lesson || label(text).is_none());
+    let by_form = [
+        (event.cause.is_some() && letters >= SENTENCE).then_some(Reason::Cause),
+        is_rule.then_some(Reason::Rule),
+        (has_code && AIM.strip_prefix(text).is_some()).then_some(Reason::HowTo),
+        event.context.as_deref().and_then(heading_reason).filter(|reason| is_statement || reason.points() < 0),
+        has_code.then_some(Reason::Concrete),
+        (text.bytes().filter(u8::is_ascii_digit).count() * 4 > letters || text.contains(" | "))
+            .then_some(Reason::Figures),
+        (!(TOO_SHORT..TOO_LONG).contains(&letters) || text.ends_with([':', '：', '?', '？']))
+            .then_some(Reason::Fragment),
+    ];
+    for reason in by_form.into_iter().flatten() {
         if !reasons.contains(&reason) {
             reasons.push(reason);
         }
     }
-    if has_code {
-        reasons.push(Reason::Concrete);
-    }
-    // A weak cue alone is everyday wording. Advice that gives its reason or its command is a rule.
-    let has = |wanted: &[Reason]| wanted.iter().any(|reason| reasons.contains(reason));
-    if has(&[Reason::Advice]) && has(&[Reason::Explained, Reason::Concrete, Reason::Limit]) && !has(&[Reason::Rule]) {
-        reasons.retain(|reason| *reason != Reason::Advice);
-        reasons.insert(0, Reason::Rule);
-    }
-    let letters: usize = text.chars().filter(|c| c.is_alphabetic()).map(|c| if is_cjk(c) { 2 } else { 1 }).sum();
-    if text.bytes().filter(u8::is_ascii_digit).count() * 3 > letters {
-        reasons.push(Reason::Figures);
-    }
-    if !(TOO_SHORT..TOO_LONG).contains(&letters) || text.ends_with([':', '：', '?', '？']) {
-        reasons.push(Reason::Fragment);
-    }
+    reasons.retain(|reason| !(is_rule && *reason == Reason::Advice));
+    reasons.sort_by_key(|reason| -reason.points());
     reasons
 }
 
-/// What a heading says that its notes are. A long one is a title, in which such a word means little.
+fn letters(text: &str) -> usize {
+    text.chars().filter(|c| c.is_alphabetic()).map(|c| if is_cjk(c) { 2 } else { 1 }).sum()
+}
+
+/// The field name that a note starts with, as in "Decision: …".
+pub fn label(text: &str) -> Option<&str> {
+    text.split_once([':', '：']).map(|(label, _)| label).filter(|label| letters(label) < SENTENCE)
+}
+
+/// What a heading says that its notes are. In a longer title such a word means little.
 pub fn heading_reason(heading: &str) -> Option<Reason> {
-    let innermost = heading.rsplit(" > ").next().filter(|heading| heading.chars().filter(|c| c.is_alphabetic()).count() <= 30)?;
-    IN_HEADING.iter().find(|(_, cue)| cue.is_in(innermost)).map(|(reason, _)| *reason)
+    let is_mostly = |cue: &Phrases| {
+        let named: usize = cue.find_all(heading).into_iter().map(|hit| letters(&heading[hit])).sum();
+        named > 0 && letters(heading) <= named + HEADING_SLACK
+    };
+    IN_HEADING.iter().find(|(_, cue)| is_mostly(cue)).map(|(reason, _)| *reason)
 }
 
 /// Whether a note states how something is. Only that gains by returning: a routine's log returns every day.

@@ -17,7 +17,8 @@ pub fn page_path(path: &Path, page: &Page, clock: &Clock) -> PathBuf {
 
 pub fn deliver(page: &Page, args: &Args, clock: &Clock) -> Result<()> {
     if let Some(path) = &args.output {
-        let change = file::edit(&page_path(path, page, clock), args.dry_run, |old| Block::REPORT.write(old, &page.markdown))?;
+        let change =
+            file::edit(&page_path(path, page, clock), args.dry_run, |old| Block::REPORT.write(old, &page.markdown))?;
         if args.dry_run {
             return stream::print(&change.diff());
         }

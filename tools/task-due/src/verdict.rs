@@ -95,3 +95,86 @@ fn roughly(time: TimeDelta) -> String {
         minutes => format!("{} days", minutes / 1440),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{cadence, checklist};
+
+    /// The local times at which a task runs in a week of half-hourly heartbeats, each run taking two minutes.
+    fn week(cadence: &str, zone: &str, monday: &str, active: Option<&str>) -> Vec<String> {
+        let clock_at = |time: Time| Clock::new(Some(&time.to_rfc3339()), Some(zone)).unwrap();
+        let local = Clock::new(None, Some(zone)).unwrap();
+        let monday: chrono::NaiveDate = monday.parse().unwrap();
+        let (mut now, end) = (local.start_of(monday), local.start_of(monday + TimeDelta::days(7)));
+        let (mut last, mut runs) = (Last::Never, Vec::new());
+        while now < end {
+            let clock = clock_at(now);
+            let task = &checklist::parse(&format!("## Task x ({cadence})"), &clock).unwrap().tasks[0];
+            assert!(task.cadence.as_ref().is_some_and(|cadence| cadence.schedule.is_some()), "{cadence}");
+            let active = active.map(|hours| cadence::hours(hours).unwrap());
+            if (Judge { file: "", guidance: "", active, clock: &clock }).verdict(task, "", &last).due {
+                runs.push(clock.now().format("%a %H:%M").to_string());
+                last = Last::At(now + TimeDelta::minutes(2));
+            }
+            now += TimeDelta::minutes(30);
+        }
+        runs
+    }
+
+    #[test]
+    fn a_week_of_heartbeats_runs_each_task_as_often_as_it_says() {
+        let expected = [
+            (336, "every heartbeat | every 30 minutes | 매번 | 每次心跳 | 毎回 | каждый heartbeat | every half hour"),
+            (168, "hourly | every 60m | 每小时 | 1時間ごと | 매시간 | каждый час"),
+            (112, "every 1.5 hours | 1시간 30분마다 | every 90 minutes"),
+            (42, "every 4 hours | 每4小时 | 每隔四个小时 | ４時間おき | 4시간마다 | каждые 4 часа | every 4-6h"),
+            (21, "3 times a day | 하루 세 번 | 每天3次 | 1日3回 | 3 раза в день | 3x/day"),
+            (14, "twice daily | daily at 08:00 and 16:00 | 前回から12時間以上 | 매일 오전 9시, 오후 6시 | 每十二小时"),
+            (
+                7,
+                "once a day | daily at 07:00 | 매일 1회 | 每日检查1次 | 1日1回 | 毎朝 | раз в день | At 22:30 Asia/Tokyo every day",
+            ),
+            (6, ">30h since last run | daily except Sunday"),
+            (
+                5,
+                "weekdays | Mon-Fri 9am | 工作日 16:00 | 평일 9시 | 平日 | по будням | 周一至周五 17:30 | 매일, 주말 제외",
+            ),
+            (4, "every 2 days | every other day | 이틀마다 | 每 2 天 | 2日ごと | раз в 2 дня"),
+            (3, "every 3-5 days | раз в 3 дня | Mon/Wed/Fri | 周一、三、五 | 월·수·금 | 毎週月・水・金"),
+            (2, "每周二、周五 8:30 | twice a week | weekends | 주 2회"),
+            (
+                1,
+                "weekly | monthly | 매주 1회 | 매주 토요일 21:00 | 每季度 | раз в неделю | 每月（4号） | first Tuesday of the month",
+            ),
+            (0, "monthly on the 15th | 매월 말일 | 毎月20日"),
+        ];
+        for (count, cadence) in expected.iter().flat_map(|(count, all)| all.split(" | ").map(move |one| (*count, one)))
+        {
+            let cadence = cadence.replace(['（', '）'], " ");
+            assert_eq!(week(&cadence, "Asia/Seoul", "2026-03-02", None).len(), count, "{cadence}");
+        }
+    }
+
+    #[test]
+    fn daylight_saving_neither_skips_nor_doubles_a_task() {
+        for (monday, hours) in [("2026-03-02", 167), ("2026-10-26", 169)] {
+            let runs = |cadence| week(cadence, "America/New_York", monday, None);
+            for cadence in ["daily at 01:30", "daily at 02:30", "once a day"] {
+                assert_eq!(runs(cadence).len(), 7, "{cadence} in the week of {monday}");
+            }
+            assert_eq!(runs("daily at 07:00")[6], "Sun 07:00");
+            assert_eq!(runs("hourly").len(), hours);
+        }
+    }
+
+    #[test]
+    fn active_hours_put_a_task_off_and_do_not_lose_it() {
+        let runs = |cadence| week(cadence, "Europe/Berlin", "2026-03-02", Some("08:00-22:00"));
+        assert_eq!(runs("every heartbeat").len(), 7 * 28);
+        assert_eq!(runs("3 times a day").len(), 21);
+        for cadence in ["daily at 07:00", "daily at 23:00", "once a day"] {
+            assert_eq!(runs(cadence).iter().filter(|run| run.ends_with("08:00")).count(), 7, "{cadence}");
+        }
+    }
+}
