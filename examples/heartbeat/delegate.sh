@@ -12,7 +12,8 @@ printf '%s\n' "$due" | jq -c 'select(.role)' | while IFS= read -r task; do
         "Your role is \(.role). Do this one task, and add what you found to the daily note in memory/.",
         "", "# \(.text)", .instructions // empty, "", .guidance // empty')
     # The text is only ever an argument, so nothing in the checklist is run by this shell.
-    openclaw cron add --name "$name" --at 1m --delete-after-run \
+    # OpenClaw deletes a one-shot job when it has succeeded.
+    openclaw cron add --name "$name" --at "$(jq -nr 'now + 60 | todate')" \
         --session isolated --message "$message" --no-deliver --json </dev/null >/dev/null
     # Recorded on handing over, so that the next heartbeat does not start a second run beside a slow one.
     task-due "$@" --done "$key"

@@ -101,7 +101,8 @@ fn what_a_tool_or_a_guest_said_is_never_kept() {
 
 #[test]
 fn the_knowledge_is_never_evidence() {
-    assert!(distilled().run("log-extract --all knowledge").ok().records().is_empty());
+    let run = distilled().run("log-extract --all memory knowledge/*.md").ok();
+    assert_eq!(run.stdout.matches("Postgres").count(), 1);
 }
 
 #[test]

@@ -183,7 +183,7 @@ fn the_example_hands_each_role_to_a_run_of_its_own() {
         .copy("examples/heartbeat/delegate.sh", "delegate.sh");
     home.write("bin/openclaw", "#!/bin/sh\necho \"$*\" >> calls\n").run("chmod +x bin/openclaw").ok();
     let own = home.run("PATH=$PWD/bin:$PATH sh delegate.sh HEARTBEAT.md").ok();
-    assert_eq!(field(&own, "key"), ["Task list"]);
+    assert_eq!(field(&own, "key"), ["Open work"]);
     assert_eq!(home.read("calls").matches("--session isolated").count(), 3);
     home.run("PATH=$PWD/bin:$PATH sh delegate.sh HEARTBEAT.md").ok();
     assert_eq!(home.read("calls").matches("--session isolated").count(), 3);

@@ -43,7 +43,14 @@ pub fn exchanges<'a>(events: &'a [Event], clock: &Clock) -> Vec<Exchange<'a>> {
     let exchange = |(turn, mut events): (&str, Vec<&'a Event>)| {
         // Of two copies of one turn, the one that got further comes first.
         events.sort_by_key(|event| {
-            (event.kind != Kind::Turn, std::cmp::Reverse(event.calls.len()), event.time, event.line, &event.text)
+            (
+                event.kind != Kind::Turn,
+                std::cmp::Reverse(event.calls.len()),
+                event.kind,
+                event.time,
+                event.line,
+                &event.text,
+            )
         });
         let first = events[0];
         let is_scheduled = first.job.is_some()
@@ -94,7 +101,7 @@ impl Exchange<'_> {
         let project = event.project.as_deref().map(|project| format!("({})", inline(project, 40)));
         let what = match (event.kind, event.origin) {
             (Kind::Turn, Some(Origin::Guest)) => format!("A guest asked: {}", code(&event.text, QUOTE_LIMIT)),
-            (Kind::Turn, Some(Origin::Agent | Origin::Tool)) => "In a scheduled run".to_owned(),
+            (Kind::Turn, Some(Origin::Agent | Origin::Tool)) => "In a background run".to_owned(),
             (Kind::Turn, _) => format!("Asked: {}", inline(&event.text, TEXT_LIMIT)),
             _ => "In a conversation".to_owned(),
         };

@@ -187,7 +187,7 @@ impl Item {
         };
         let mut parts: Vec<&str> = rest.trim().split(SEPARATOR).collect();
         let source = parts.pop_if(|last| {
-            entry.id().is_some() && rest.contains(SEPARATOR) && last.starts_with('`') && last.ends_with('`')
+            entry.id().is_some() && rest.trim().contains(SEPARATOR) && last.starts_with('`') && last.ends_with('`')
         });
         let text = [&parts[..1], &parts[1..].iter().copied().filter(|part| !is_age(part)).collect::<Vec<_>>()]
             .concat()

@@ -87,6 +87,14 @@ fn simplify<'t>(text: &'t str, placed: &[Placed]) -> (Vec<Token>, Vec<&'t str>) 
             Some(day) if in_list || after_week || matches!(next, Some(Initial(_))) => Token::Weekday(day),
             _ => *token,
         };
+        // "At 9, 15 and 21" is at each of them.
+        if matches!((&tokens[..], token), ([.., At, Number(_)], Number(_)))
+            && word.is_ascii()
+            && !matches!(next, Some(Token::Unit(_) | Token::Times))
+        {
+            tokens.push(At);
+            words.push("");
+        }
         match (tokens.as_mut_slice(), token) {
             ([.., Number(tens)], Number(n)) if is_character && words.last().is_some_and(|word| !word.is_ascii()) => {
                 *tens = if n == 10.0 { *tens * n } else { *tens + n };
@@ -232,6 +240,12 @@ fn clock(tokens: &[Token]) -> Option<(NaiveTime, usize)> {
         [Number(hour), Token::Unit(Unit::Hour), ..] if at => (hour as u32, 0, 2),
         [Number(_), Token::Unit(_) | Token::Ordinal | Token::Times, ..] => return None,
         [Number(hour), Am | Pm, ..] => (hour as u32, (hour.fract() * 100.0).round() as u32, 1),
+        // In "9, 15, 21시", one word makes hours of all the numbers.
+        [Number(hour), Number(_), ..]
+            if tokens[used..].iter().find(|token| !matches!(token, Number(_))) == Some(&OClock) =>
+        {
+            (hour as u32, 0, 1)
+        }
         [Number(hour), ..] if at => (hour as u32, (hour.fract() * 100.0).round() as u32, 1),
         _ => return None,
     };

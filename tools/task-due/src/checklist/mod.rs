@@ -64,10 +64,10 @@ impl Checklist {
             return;
         }
         let is_title = node.is_top() && (!label.is_explicit || node.children.iter().all(Node::is_section));
-        let gathers = is_title
-            || (label.is_group
-                || node.is_lead_in() && label.cadence.is_none() && !node.block.text.is_empty() && node.block.bold == 0)
-                && (node.is_section() || !node.children.is_empty());
+        let is_plain_lead_in = node.is_lead_in() && label.cadence.is_none() && node.block.bold == 0;
+        // "Daily" with nothing below it is an empty group, but "Check (daily)" is a task.
+        let can_gather = !node.children.is_empty() || node.is_section() && !label.is_explicit;
+        let gathers = is_title || (label.is_group || is_plain_lead_in) && can_gather;
         let is_guidance = node.is_section() && label.is_guidance();
         let cadence = match (label.cadence, &above.cadence) {
             (Some(_), Some(above)) if label.is_hint && !node.is_section() => Some(above.clone()),
