@@ -85,11 +85,12 @@ fn a_real_transcript_is_flushed() {
         jsonl([
             message("1", "user", "Add a chart"),
             message("2", "assistant", "Added."),
-            message("3", "user", "No, use uv."),
+            message("3", "user", "No, that is wrong. Use uv."),
         ]),
     );
     home.run(&format!("log-extract --since 1d --kind turn,failure,correction,interrupt talk | {FLUSH}")).ok();
-    for part in ["- 01:01 (tides) Asked: Add a chart", "  - Done: Added.", "  - Corrected: No, use uv."] {
+    for part in ["- 01:01 (tides) Asked: Add a chart", "  - Done: Added.", "  - Corrected: No, that is wrong. Use uv."]
+    {
         assert!(home.read(NOTE).contains(part), "{part} in {}", home.read(NOTE));
     }
 }
