@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use chrono::NaiveDate;
-use shared::clock::{Clock, Time};
+use shared::clock::Clock;
 use shared::record::{Event, Kind, Source, Summary, Trouble};
 use shared::{id, redact, text};
 
@@ -30,7 +30,6 @@ pub struct Written {
     pub id: u64,
     pub source: Option<Source>,
     pub day: Option<NaiveDate>,
-    pub time: Option<Time>,
     /// Its place in [`Batch::json`].
     pub span: Range<usize>,
 }
@@ -74,8 +73,8 @@ impl<'a> Sink<'a> {
         }
         let start = self.batch.json.len();
         serde_json::to_writer(&mut self.batch.json, &event).expect("an event is plain data, and a Vec takes any write");
-        let Event { kind, source, day, time, .. } = event;
-        self.batch.records.push(Written { kind, id, source, day, time, span: start..self.batch.json.len() });
+        let Event { kind, source, day, .. } = event;
+        self.batch.records.push(Written { kind, id, source, day, span: start..self.batch.json.len() });
         if self.batch.json.len() >= BATCH_BYTES {
             self.flush();
         }

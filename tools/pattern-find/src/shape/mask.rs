@@ -9,13 +9,15 @@ const MAX_QUOTED_BYTES: usize = 300;
 /// Appends the text's shape. In a failure, the codes that name its cause stay.
 pub fn append(text: &str, failure: bool, shape: &mut String) {
     let mut writer = Writer::new(shape);
-    let (mut rest, mut previous) = (text, "");
+    let (mut rest, mut previous, mut earlier) = (text, "", "");
     while let Some(token) = token::next(&mut rest) {
         let Token { gap, word, .. } = token;
         let from_word = &text[text.len() - rest.len() - word.len()..];
         let length = quoted_path(gap, from_word).or_else(|| address(word, rest));
         if let Some(length) = length {
             rest = &from_word[length..];
+            writer.variable(gap);
+        } else if is_user(earlier, previous, token) || rest == "…" {
             writer.variable(gap);
         } else if !varies(token, rest, writer.after_variable) || (failure && is_code(previous, token, rest)) {
             writer.word(gap, word);
@@ -24,7 +26,7 @@ pub fn append(text: &str, failure: bool, shape: &mut String) {
         } else {
             writer.variable(gap);
         }
-        previous = word;
+        (earlier, previous) = (previous, word);
     }
     writer.finish(rest);
 }
@@ -48,8 +50,18 @@ fn varies(token: Token<'_>, rest: &str, after_variable: bool) -> bool {
     let slashes = word.matches(['/', '\\']).count();
     let dots = word.matches('.').count();
     let is_path = slashes >= 2 || (slashes == 1 && (dots > 0 || word.starts_with(['/', '~', '\\'])));
-    let is_host_or_file = word.rsplit_once('.').is_some_and(|(_, ending)| dots >= 2 || List::Ending.has(ending));
+    // Capitals mark a class or a constant, as in `intent.action.SCREEN_ON`.
+    let is_host = dots >= 2 && !word.contains(char::is_uppercase);
+    let is_host_or_file = is_host || word.rsplit_once('.').is_some_and(|(_, ending)| List::Ending.has(ending));
     is_path || (is_host_or_file && !rest.starts_with('(')) || (token.has_at() && !word.starts_with('@'))
+}
+
+/// `for user alice`, `invalid user alice`: a log seldom has enough users for merging to see that they vary.
+fn is_user(earlier: &str, previous: &str, token: Token<'_>) -> bool {
+    previous == "user"
+        && matches!(token.gap, " " | " '" | " \"")
+        && List::BeforeUser.has(earlier)
+        && !List::NoUser.has(token.word)
 }
 
 /// The length of a quoted path or file name, spaces and all, that starts the text.

@@ -10,6 +10,7 @@ mod merge;
 mod token;
 mod vocabulary;
 
+use shared::cause;
 use shared::record::{Event, Kind};
 
 use self::vocabulary::List;
@@ -22,8 +23,8 @@ const READ_BYTES: usize = 2000;
 /// Appends the event's shape: its text with the variable parts masked as `<*>`.
 pub fn of(event: &Event, shape: &mut String) {
     let (start, failure) = (shape.len(), event.kind == Kind::Failure);
-    let cause = (failure && event.text.contains('\n')).then(|| shared::cause::line(&event.text)).flatten();
-    let text = cause.unwrap_or(&event.text);
+    let plain = cause::without_colour(&event.text);
+    let text = (failure && plain.contains('\n')).then(|| cause::line(&plain)).flatten().unwrap_or(&plain);
     let end = (0..=text.len().min(READ_BYTES)).rfind(|end| text.is_char_boundary(*end)).unwrap_or(0);
     mask::append(without_header(&text[..end]), failure, shape);
     if failure && says_nothing(&shape[start..]) {

@@ -21,7 +21,7 @@ const CLASSES: [u8; 256] = {
             b'.' => DOT,
             b'/' | b'\\' => SLASH,
             b'@' => AT,
-            b'-' | b'+' | b'%' | b'~' | b'$' | b'#' => JOINER,
+            b'-' | b'+' | b'%' | b'~' | b'$' => JOINER,
             _ => 0,
         };
         byte += 1;

@@ -3,10 +3,11 @@
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
-use include_dir::{Dir, include_dir};
+
 use shared::words::Words;
 
-static WORDS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/words");
+use crate::LANGUAGES;
+
 const MAX_WORD_BYTES: usize = 18;
 
 #[derive(Clone, Copy)]
@@ -24,9 +25,11 @@ pub enum List {
     Cause,
     Bare,
     Wrapper,
+    BeforeUser,
+    NoUser,
 }
 
-const SECTIONS: [(&str, List); 13] = [
+const SECTIONS: [(&str, List); 15] = [
     ("unit", List::Unit),
     ("date", List::Date),
     ("value", List::Value),
@@ -40,6 +43,8 @@ const SECTIONS: [(&str, List); 13] = [
     ("cause", List::Cause),
     ("bare", List::Bare),
     ("wrapper", List::Wrapper),
+    ("before-user", List::BeforeUser),
+    ("no-user", List::NoUser),
 ];
 
 struct Vocabulary {
@@ -52,7 +57,7 @@ struct Vocabulary {
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let (mut lists, mut outlines) = (HashMap::default(), vec![0; 1 << 10]);
     for (section, list) in SECTIONS {
-        for word in Words::new(&WORDS, "shape").entries(section) {
+        for word in Words::new(&LANGUAGES, "shape").entries(section) {
             *lists.entry(word.as_bytes()).or_default() |= list.bit();
             outlines[outline(word)] |= list.bit();
         }

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
 
 use memchr::{memchr, memrchr};
+use shared::cause::without_colour;
 use shared::text::{MAX_LINE_BYTES, lossy};
 
 const BLOCK_BYTES: u64 = 1 << 20;
-const ESCAPE: char = '\u{1b}';
+const ESCAPE: u8 = 0x1b;
 
 pub struct Blocks<R> {
     reader: R,
@@ -60,24 +61,11 @@ impl<R: BufRead> Blocks<R> {
 
 /// The text without a terminal's colour codes, and without the NULs that a crash or `copytruncate` leaves.
 pub fn plain(text: Cow<'_, str>) -> Cow<'_, str> {
-    if memchr::memchr2(ESCAPE as u8, 0, text.as_bytes()).is_none() {
+    if memchr::memchr2(ESCAPE, 0, text.as_bytes()).is_none() {
         return text;
     }
-    let mut pieces = text.split(ESCAPE);
-    let mut plain = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let code = match piece.as_bytes() {
-            [b'[', rest @ ..] => {
-                let parameters = rest.iter().take_while(|byte| (b' '..b'@').contains(byte)).count();
-                1 + parameters + usize::from(rest.get(parameters).is_some_and(u8::is_ascii_graphic))
-            }
-            [b']', rest @ ..] => 1 + rest.iter().take_while(|byte| !byte.is_ascii_control()).count(),
-            [b'(', b'B', ..] => 2,
-            [b'\\', ..] => 1,
-            _ => 0,
-        };
-        plain.push_str(piece[code..].trim_start_matches('\u{7}'));
-    }
+    // Line by line, so that a code which was cut short cannot swallow a line ending.
+    let mut plain = text.split('\n').map(without_colour).collect::<Vec<_>>().join("\n");
     plain.retain(|c| c != '\0');
     plain.into()
 }

@@ -121,7 +121,9 @@ impl<'a> Fields<'a> {
     /// Whether these are the fields of a log, and not of a list of things.
     pub fn are_of_a_log(&self) -> bool {
         let (dated, has_text) = (self.stamp().is_some(), self.get(Role::Message).or(self.get(Role::Error)).is_some());
-        let has_outcome = self.succeeded().is_some() || self.get(Role::Exit).is_some();
+        // A list of tasks has days and "done" too, but no times.
+        let is_timed = self.stamp().is_some_and(|stamp| stamp.millis.is_some());
+        let has_outcome = (is_timed && self.succeeded().is_some()) || self.get(Role::Exit).is_some();
         let has_level = self.level().is_some() && (dated || self.get(Role::Level).and_then(Level::named).is_some());
         // `message`, `msg`; a list of anything may have a date and a `description`.
         let is_message = self.0[Role::Message as usize].as_ref().is_some_and(|(rank, _)| *rank < 2 || *rank == 3);

@@ -5,6 +5,7 @@
 //! header, possibly header (a host, a number), or prose. The message starts after the last certain one.
 
 use super::entry::{Entry, Level};
+use super::lexicon;
 use super::name::can_be_a_job;
 use super::stamp::{Date, Stamp};
 
@@ -24,7 +25,8 @@ pub fn parse(line: &str) -> Entry<'_> {
     let mut message = &line[message..];
     if message.len() < line.len() {
         message = message.trim_start_matches([' ', '\t', '|', ':', ',']);
-        message = ["- ", "-- ", "— ", "– "].iter().find_map(|dash| message.strip_prefix(dash)).unwrap_or(message);
+        message =
+            ["- ", "-- : ", "-- ", "— ", "– "].iter().find_map(|dash| message.strip_prefix(dash)).unwrap_or(message);
     }
     if job == Some("systemd") {
         job = message.split([' ', ':']).find_map(|word| word.strip_suffix(".service")).or(job);
@@ -131,8 +133,13 @@ impl<'a> Header<'a> {
         let is_whole = stamp.date != Date::Missing && stamp.millis.is_some();
         let is_epoch = matches!(stamp.date, Date::Epoch(_));
         // `expires 2026-03-04` is prose. `=== Backup 2026-03-04 03:00 ===` is too, but it dates what follows.
-        if self.worded && self.stamp.is_none() || (self.uncertain > 0 && !is_whole) {
+        let prefix = self.line[..self.at].trim_end_matches([' ', '\t', '|', ':']);
+        let is_prefixed = self.worded && self.stamp.is_none();
+        if (is_prefixed && (rest.len() == length || !is_one_name(prefix))) || (self.uncertain > 0 && !is_whole) {
             return None;
+        }
+        if self.stamp.is_none() && !is_epoch {
+            self.job = self.job.or(self.name.or(is_prefixed.then_some(prefix)).filter(|name| can_be_a_job(name)));
         }
         if (is_epoch && self.level.is_some()) || (self.stamp.is_some() && self.worded && !is_whole) {
             return None;
@@ -201,7 +208,10 @@ impl<'a> Header<'a> {
         let with_id = named.strip_suffix(']').and_then(|named| named.rsplit_once('['));
         let name = match with_id {
             Some((name, id)) if self.level.is_none() && id.bytes().all(|byte| byte.is_ascii_digit()) => name,
-            None if self.syslog && self.uncertain == 1 && self.level.is_none() => named,
+            // `Mar 4 03:00:00 backup failed: …` has no host.
+            None if self.uncertain == 1 && self.level.is_none() && (self.syslog || named == "kernel") => {
+                Some(named).filter(|name| !lexicon::has_cue(name))?
+            }
             _ => return None,
         };
         let name = name.split('(').next()?.rsplit('/').next()?;
@@ -288,6 +298,12 @@ impl<'a> Header<'a> {
         self.uncertain += 1;
         Some(())
     }
+}
+
+/// `web` or `NOTICE`, as a tool that joins several logs puts before each line; `Started` begins a sentence.
+fn is_one_name(prefix: &str) -> bool {
+    let is_sentence = prefix.contains(char::is_uppercase) && prefix.contains(char::is_lowercase);
+    prefix.is_ascii() && !prefix.contains(' ') && !is_sentence && !lexicon::has_cue(prefix)
 }
 
 /// What stands between the bracket that starts the text and its partner.

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
+use shared::record::Kind;
 
 use super::entry::Entry;
 use super::fields::{Field, Fields, Role, unquoted};
@@ -18,8 +19,18 @@ pub fn recognises(input: &Input) -> bool {
     let logged = objects.iter().filter(|fields| fields.are_of_a_log()).count();
     let vouched_for = input.named || name::is_of_a_log(&input.path);
     let has_text = |fields: &Fields<'_>| [Role::Message, Role::Error].iter().any(|role| fields.get(*role).is_some());
-    objects.len() * 2 >= sample().count()
+    !sample().next().is_some_and(is_our_record)
+        && objects.len() * 2 >= sample().count()
         && (logged * 2 > objects.len() || (vouched_for && (logged > 0 || objects.iter().any(has_text))))
+}
+
+/// Thrice's own output is never evidence, wherever it was saved.
+pub fn is_our_record(line: &str) -> bool {
+    let kind = line.strip_prefix(r#"{"kind":""#).and_then(|rest| rest.split_once('"'));
+    kind.is_some_and(|(kind, rest)| match kind {
+        "finding" | "summary" | "scorecard" | "proposal" => rest.contains(r#""text":"#),
+        kind => Kind::from_name(kind).is_some() && rest.starts_with(r#","text":"#) && rest.contains(r#","id":""#),
+    })
 }
 
 pub fn entry(line: &str) -> Option<Entry<'_>> {
@@ -42,6 +53,8 @@ fn fields(line: &str) -> Option<Fields<'_>> {
             ("0" | "1" | "2", b'"') => fields.set(Field::named("text")?, unquoted(value)),
             ("0" | "1" | "2", b'{') => nested(&mut fields, value, |role| (role == Role::Error).then_some(role)),
             ("_meta" | "log", b'{') => nested(&mut fields, value, |role| (role == Role::Level).then_some(role)),
+            // In any other spelling this is as likely the priority of a task.
+            ("PRIORITY", _) => fields.set(Field::named("level")?, unquoted(value)),
             ("fields" | "record", b'{') => nested(&mut fields, value, Some),
             (_, first) => match Field::named(name) {
                 Some(Field { role: Role::Error, .. }) if first == b'{' => {

@@ -143,3 +143,9 @@ pub fn scan(text: &str, mut each: impl FnMut(Cue, Range<usize>)) {
         }
     }
 }
+
+pub fn has_cue(text: &str) -> bool {
+    let mut found = false;
+    scan(text, |_, _| found = true);
+    found
+}

@@ -1,5 +1,6 @@
 //! What an entry says, judged by its level and its words alone.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use shared::words::is_cjk;
@@ -62,7 +63,7 @@ impl Meaning {
         let text = &entry.message[..end.unwrap_or(0)];
         let mut meaning = Self { exit_code: entry.exit_code, ..Self::default() };
         if entry.level.is_none_or(|level| level > Level::Debug) {
-            lexicon::scan(text, |cue, at| meaning.take(cue, &text[..at.start], &text[at.end..], entry.level));
+            lexicon::scan(text, |cue, at| meaning.take(cue, text, at, entry.level));
         }
         let by_level = entry.level >= Some(Level::Error) && !is_none(text);
         let by_name = entry.level.is_none_or(|level| level >= Level::Warn) && trace::names_an_exception(text);
@@ -74,7 +75,8 @@ impl Meaning {
         meaning
     }
 
-    fn take(&mut self, cue: Cue, before: &str, after: &str, level: Option<Level>) {
+    fn take(&mut self, cue: Cue, text: &str, at: Range<usize>, level: Option<Level>) {
+        let (before, after) = (&text[..at.start], &text[at.end..]);
         if is_part_of_a_name(before, after) {
             return;
         }
@@ -108,8 +110,11 @@ impl Meaning {
             },
             Cue::Failure | Cue::Trouble | Cue::Harmless => Says::Nothing,
             _ if has_none_before(before) => Says::Nothing,
+            Cue::AllWell | Cue::Success | Cue::Passed if level == Some(Level::Warn) => Says::Nothing,
             Cue::AllWell => Says::AllWell,
             Cue::Recovered => Says::Recovered,
+            // "Check succeeded for disk 3" is about one item of many.
+            Cue::Success if after.starts_with(" for ") && !text[at].contains(' ') && is_verdict() => Says::Passed,
             Cue::Success if closes(after) && word_count(before) <= MAX_SUBJECT_WORDS => Says::Success,
             Cue::Success if opens(before) => Says::Passed,
             Cue::Passed if is_verdict() => Says::Passed,

@@ -16,6 +16,12 @@ const GAP_BEFORE_RETRY_SECONDS: i64 = 1800;
 const LONGEST_SECONDS: i64 = 6 * 3600;
 /// More timed lines than this without a pause are a service at work, where a success says nothing of a failure.
 const MAX_TIMED_LINES: u32 = 1000;
+/// A job that was silent for long may also pause for a part of that, as a nightly backup does while it copies.
+const SILENCE_PER_PAUSE: i64 = 20;
+const LONGEST_PAUSE_SECONDS: i64 = 1800;
+const FIRST_PAUSE_SECONDS: i64 = 200;
+/// The run's first line again after this long is the next run.
+const REPEAT_SECONDS: i64 = 20;
 const KEPT_BYTES: usize = 200;
 
 /// The failures that nothing has made good.
@@ -28,6 +34,14 @@ enum Trouble {
     Lasting,
 }
 
+/// What a job's earlier runs say about where its next one ends.
+#[derive(Default)]
+pub struct Habit {
+    last_millis: Option<i64>,
+    /// The wordings of their first lines, the latest first.
+    first_lines: [u64; 4],
+}
+
 pub struct Run {
     pub id: u64,
     pub start: Moment,
@@ -37,6 +51,8 @@ pub struct Run {
     pub slot: u64,
     last: Moment,
     timed_lines: u32,
+    /// The longest silence within it, in seconds.
+    pause: i64,
     /// The line that announced it.
     opening: Option<String>,
     /// The first failure that lasted.
@@ -46,7 +62,13 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(id: u64, start: Moment, line: u64, slot: u64) -> Self {
+    pub fn new(id: u64, start: Moment, line: u64, slot: u64, message: &str, habit: &mut Habit) -> Self {
+        let silence = start.millis.zip(habit.last_millis).map(|(now, last)| (now - last) / 1000);
+        let pause = silence.map_or(FIRST_PAUSE_SECONDS, |silence| silence / SILENCE_PER_PAUSE);
+        let first_line = wording(message);
+        let known = habit.first_lines.iter().position(|known| *known == first_line);
+        habit.first_lines[..=known.unwrap_or(3)].rotate_right(1);
+        habit.first_lines[0] = first_line;
         let (opening, failure, trouble) = (None, String::new(), Trouble::None);
         Self {
             id,
@@ -56,6 +78,7 @@ impl Run {
             slot,
             last: start,
             timed_lines: 0,
+            pause: pause.clamp(GAP_SECONDS, LONGEST_PAUSE_SECONDS),
             opening,
             failure,
             trouble,
@@ -63,25 +86,32 @@ impl Run {
         }
     }
 
-    pub fn is_over_at(&self, now: Moment) -> bool {
+    /// Whether this line of the job belongs to its next run.
+    pub fn ends_before(&self, message: &str, meaning: Meaning, now: Moment, habit: &Habit) -> bool {
+        let repeats = || meaning.attempt.is_none() && wording(message) == habit.first_lines[0];
+        if meaning.says == Says::Start
+            && (self.ended || self.opening.as_deref().is_some_and(|opening| wording(opening) == wording(message)))
+            && meaning.attempt.is_none()
+        {
+            return true;
+        }
         let (Some(millis), Some(last), Some(start)) = (now.millis, self.last.millis, self.start.millis) else {
             return self.ended || now.day != self.last.day || now.millis.is_some() != self.last.millis.is_some();
         };
+        let gap = (millis - last).abs() / 1000;
         let patience = match self.trouble {
             _ if self.ended => GAP_AFTER_END_SECONDS,
             _ if self.opening.is_some() => LONGEST_SECONDS,
             Trouble::Attempts(Attempt::MoreToCome) => GAP_BEFORE_RETRY_SECONDS,
-            _ => GAP_SECONDS,
+            _ if gap >= REPEAT_SECONDS && repeats() => 0,
+            _ if gap > GAP_SECONDS
+                && (meaning.says == Says::Start || habit.first_lines.contains(&wording(message))) =>
+            {
+                0
+            }
+            _ => self.pause,
         };
-        (millis - last).abs() > patience * 1000 || (!self.is_service() && millis - start > LONGEST_SECONDS * 1000)
-    }
-
-    /// Whether the line opens the next run, and not a step of this one.
-    pub fn is_followed_by(&self, message: &str, meaning: Meaning) -> bool {
-        let letters = |text| str::chars(text).filter(|c| c.is_alphabetic()).take(12);
-        meaning.says == Says::Start
-            && meaning.attempt.is_none()
-            && (self.ended || self.opening.as_ref().is_some_and(|opening| letters(opening).eq(letters(message))))
+        gap > patience || (!self.is_service() && millis - start > LONGEST_SECONDS * 1000)
     }
 
     pub fn is_service(&self) -> bool {
@@ -94,15 +124,17 @@ impl Run {
         self.timed_lines += u32::from(now != self.last && !self.is_service());
         (self.last, self.end_line) = (now, end_line);
         let claims = match says {
-            Says::Success | Says::AllWell => true,
-            Says::Passed => self.is_about_the_whole(message, job),
+            Says::AllWell => true,
+            // Between an opening line and any failure, "download complete" is only a step.
+            Says::Success if self.opening.is_none() || self.trouble != Trouble::None => true,
+            Says::Success | Says::Passed => self.is_about_the_whole(message, job),
             _ => false,
         };
         let before = self.trouble;
         self.trouble = match (before, says, attempt) {
             (_, Says::Recovered, _) => Trouble::None,
             (Trouble::Lasting, ..) => Trouble::Lasting,
-            (Trouble::Fresh, Says::Failure, _) | (_, Says::Failure, Some(Attempt::Last)) => Trouble::Lasting,
+            (_, Says::Failure, Some(Attempt::Last)) => Trouble::Lasting,
             (_, Says::Failure, Some(attempt)) => Trouble::Attempts(attempt),
             (_, Says::Failure, None) => Trouble::Fresh,
             (Trouble::None, ..) => Trouble::None,
@@ -139,6 +171,10 @@ impl Run {
             || words(&self.failure).next().is_some_and(is_subject)
     }
 
+    pub fn teach(&self, habit: &mut Habit) {
+        habit.last_millis = self.last.millis;
+    }
+
     pub fn status(&self) -> Status {
         match self.trouble {
             _ if self.is_service() => Status::Unknown,
@@ -151,4 +187,10 @@ impl Run {
     pub fn duration_ms(&self) -> Option<u64> {
         u64::try_from(self.last.millis? - self.start.millis?).ok().filter(|millis| *millis > 0)
     }
+}
+
+/// A hash of a line's first letters, which are the same from one run to the next.
+fn wording(message: &str) -> u64 {
+    let letters = message.bytes().filter(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii()).take(14);
+    letters.fold(1, |hash, letter| hash.wrapping_mul(31).wrapping_add(letter.into()))
 }

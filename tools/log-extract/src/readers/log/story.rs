@@ -15,7 +15,7 @@ use super::entry::{Entry, Level};
 use super::identity::Ids;
 use super::meaning::{Meaning, Says};
 use super::name;
-use super::run::Run;
+use super::run::{Habit, Run};
 use super::stamp::Stamp;
 use crate::sink::Sink;
 
@@ -56,10 +56,12 @@ enum Slot {
     Filled(Told),
 }
 
+#[derive(Default)]
 struct Job {
     /// Empty for lines that belong to no job.
     name: String,
     run: Option<Run>,
+    habit: Habit,
     /// When a change began that is not ready yet.
     changing: Option<Moment>,
 }
@@ -92,7 +94,7 @@ impl<'s, 'o> Story<'s, 'o> {
             calendar,
             ids: Ids::new(file),
             numbers: [(name.clone(), 0)].into_iter().collect(),
-            jobs: vec![Job { name, run: None, changing: None }],
+            jobs: vec![Job { name, ..Job::default() }],
             last_job: 0,
             queue: VecDeque::new(),
             written: 0,
@@ -109,7 +111,7 @@ impl<'s, 'o> Story<'s, 'o> {
             self.advance(stamp, place.line);
         }
         let (number, now) = (self.job_of(entry), self.now);
-        let ends = |run: &Run| run.is_over_at(now) || run.is_followed_by(&entry.message, meaning);
+        let ends = |run: &Run| run.ends_before(&entry.message, meaning, now, &self.jobs[number].habit);
         if self.jobs[number].run.as_ref().is_some_and(ends) {
             self.end_run(number);
         }
@@ -117,7 +119,14 @@ impl<'s, 'o> Story<'s, 'o> {
         let run = job.run.get_or_insert_with(|| {
             let slot = self.written + self.queue.len() as u64;
             self.queue.push_back(Slot::Reserved(number));
-            Run::new(self.ids.next(place.hash ^ id::hash(["run", &job.name])), now, place.line, slot)
+            Run::new(
+                self.ids.next(place.hash ^ id::hash(["run", &job.name])),
+                now,
+                place.line,
+                slot,
+                &entry.message,
+                &mut job.habit,
+            )
         });
         let claims = run.take(&entry.message, &job.name, meaning, now, place.end_line);
         let turn = (!run.is_service()).then_some(run.id);
@@ -190,7 +199,7 @@ impl<'s, 'o> Story<'s, 'o> {
                     self.numbers.retain(|_, number| *number == 0);
                 }
                 self.numbers.insert(name.to_owned(), self.jobs.len());
-                self.jobs.push(Job { name: name.to_owned(), run: None, changing: None });
+                self.jobs.push(Job { name: name.to_owned(), ..Job::default() });
                 self.jobs.len() - 1
             }),
         };
@@ -203,8 +212,9 @@ impl<'s, 'o> Story<'s, 'o> {
     }
 
     fn end_run(&mut self, number: usize) {
-        let Job { name, run, .. } = &mut self.jobs[number];
+        let Job { name, run, habit, .. } = &mut self.jobs[number];
         let Some(run) = run.take() else { return };
+        run.teach(habit);
         let told = Slot::Filled(Told {
             kind: Kind::Run,
             id: run.id,

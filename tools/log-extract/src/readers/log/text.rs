@@ -5,12 +5,14 @@
 use std::sync::mpsc::sync_channel;
 
 use anyhow::Result;
+use shared::block::Marker;
 use shared::id;
 use shared::text::TooLong;
 
 use super::blocks::{self, Block, Blocks};
 use super::entry::Entry;
 use super::meaning::{Meaning, Says};
+use super::stamp::Stamp;
 use super::story::{Place, Story};
 use super::trace::{self, Trace};
 use super::{fields, header, json, name};
@@ -48,7 +50,8 @@ pub fn read(input: Input, sink: &mut Sink<'_>, expected: Expected) -> Result<()>
     let options = sink.options;
     let head = blocks::plain(input.head.as_str().into());
     let sample = head.lines().filter_map(|line| entry(line, expected)?.stamp);
-    let mut reader = Reader { story: Story::new(&input.path, &head, sample, sink), number: 0, open: None };
+    let mut reader =
+        Reader { story: Story::new(&input.path, &head, sample, sink), number: 0, in_report: false, open: None };
     let mut blocks = Blocks::new(input.body);
     let ended = loop {
         match blocks.next_block() {
@@ -124,6 +127,8 @@ struct Open<'a> {
 struct Reader<'a, 's, 'o> {
     story: Story<'s, 'o>,
     number: u64,
+    /// Whether this is inside one of our own reports, which cron lines append to logs.
+    in_report: bool,
     open: Option<Open<'a>>,
 }
 
@@ -152,14 +157,20 @@ impl<'a, 's, 'o> Reader<'a, 's, 'o> {
             place,
             trace,
         });
-        Reader { story: self.story, number: self.number, open }
+        Reader { story: self.story, number: self.number, in_report: self.in_report, open }
     }
 
     fn take_all(&mut self, lines: Vec<Line<'a>>) {
         for Line { text, judged } in lines {
             self.number += 1;
+            if let Some(marker) = Some(text).filter(|text| text.starts_with('<')).and_then(Marker::parse) {
+                self.in_report = matches!(marker, Marker::Start(..));
+                continue;
+            }
+            // A report that was cut short ends at the next line that starts with a time.
+            self.in_report = self.in_report && Stamp::leading(text.trim_start_matches('[')).is_none();
             match judged {
-                _ if text.is_empty() => {}
+                _ if text.is_empty() || self.in_report || json::is_our_record(text) => {}
                 Some((entry, _)) if self.continues(text, &entry) => {}
                 Some((mut entry, meaning)) => {
                     self.close();
