@@ -1,7 +1,7 @@
 //! Text, JSON-lines and CSV logs.
 
 use serde_json::Value;
-use tests::{FINDINGS, Home, Run};
+use thrice_tests::{FINDINGS, Home, Run};
 
 fn extract(log: &str) -> Run {
     Home::new().write("backup.log", log).run("log-extract backup.log").ok()
@@ -42,6 +42,20 @@ fn common_headers_give_the_same_time_and_message() {
     ] {
         let failure = extract(&format!("{header} the disk is gone\r\n")).one("failure");
         assert_eq!([&failure["time"], &failure["text"]], ["2026-03-13T11:05:09Z", "the disk is gone"], "{header}");
+    }
+}
+
+#[test]
+fn a_message_keeps_words_that_only_look_like_a_header() {
+    for message in [
+        "expires 2026-04-01 10:00:00 for sure",
+        "total = 1773399909 rows",
+        "got ERROR from x",
+        "[Errno 28] full",
+        "backup failed: full",
+    ] {
+        let run = Home::new().pipe(format!("Mar 13 11:05:09 {message}\n"), "log-extract --all").ok();
+        assert_eq!(run.records()[1]["text"], message);
     }
 }
 

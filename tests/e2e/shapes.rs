@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
-use tests::{Home, jsonl};
+use thrice_tests::{Home, jsonl};
 
 fn grouped(events: impl IntoIterator<Item = Value>) -> Vec<Value> {
     Home::new().pipe(jsonl(events), "pattern-find").records()

@@ -13,7 +13,7 @@ pub fn append(text: &str, failure: bool, shape: &mut String) {
     while let Some(token) = token::next(&mut rest) {
         let Token { gap, word, .. } = token;
         let from_word = &text[text.len() - rest.len() - word.len()..];
-        let length = quoted_path(gap, from_word).or_else(|| address(word, rest));
+        let length = quoted(gap, from_word, failure).or_else(|| address(word, rest));
         if let Some(length) = length {
             rest = &from_word[length..];
             writer.variable(gap);
@@ -64,8 +64,8 @@ fn is_user(earlier: &str, previous: &str, token: Token<'_>) -> bool {
         && !List::NoUser.has(token.word)
 }
 
-/// The length of a quoted path or file name, spaces and all, that starts the text.
-fn quoted_path(gap: &str, text: &str) -> Option<usize> {
+/// The length of a quoted path, file name or short value (`tag="View Lock"`), spaces and all, that starts the text.
+fn quoted(gap: &str, text: &str, failure: bool) -> Option<usize> {
     let closing = match gap.chars().next_back()? {
         quote @ ('"' | '\'' | '`') => quote,
         '‘' => '’',
@@ -79,7 +79,10 @@ fn quoted_path(gap: &str, text: &str) -> Option<usize> {
     let ends_as_file = quoted.rsplit_once('.').is_some_and(|(_, end)| List::Ending.has(end) || List::Script.has(end));
     // The apostrophe of `can't` opens nothing.
     let is_closed = !text[length + closing.len_utf8()..].starts_with(|c: char| c.is_ascii_alphanumeric());
-    ((starts_as_path || ends_as_file) && gap != "'" && is_closed && !quoted.contains(": ")).then_some(length)
+    // In a failure, `error="disk full"` is the cause.
+    let is_value = !failure && gap.starts_with('=') && quoted.matches(' ').count() < 3;
+    ((starts_as_path || ends_as_file || is_value) && gap != "'" && is_closed && !quoted.contains(": "))
+        .then_some(length)
 }
 
 /// The length of a URL, a Windows path, or a MAC or IPv6 address, all of which go on past a colon.

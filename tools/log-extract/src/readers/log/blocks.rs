@@ -55,7 +55,9 @@ impl<R: BufRead> Blocks<R> {
             };
             self.error = read.err();
         }
-        Ok(Some(Block::Lines(plain(lossy(&self.buffer[..self.used])))))
+        let text = plain(lossy(&self.buffer[..self.used]));
+        // Where no line ends in `\n`, they end in `\r` alone.
+        Ok(Some(Block::Lines(if text.contains('\n') { text } else { text.replace('\r', "\n").into() })))
     }
 }
 

@@ -17,9 +17,12 @@ use crate::sink::Sink;
 /// How many rows of titles may stand above the header.
 const MAX_TITLE_ROWS: usize = 20;
 
+/// The bytes that end a cell and a row.
+type Dialect = (u8, u8);
+
 /// Where the header is, and what it says.
 struct Table {
-    delimiter: u8,
+    dialect: Dialect,
     /// The rows up to and including the header.
     rows_above: usize,
     header: ByteRecord,
@@ -28,8 +31,11 @@ struct Table {
 
 impl Table {
     fn find(head: &str) -> Option<Self> {
+        // With `\n` as the terminator, line numbers are right for CRLF too, and cells are trimmed anyway.
+        let terminator = if head.contains('\n') { b'\n' } else { b'\r' };
         let with = |delimiter| {
-            rows(head.as_bytes(), delimiter)
+            let dialect = (delimiter, terminator);
+            rows(head.as_bytes(), dialect)
                 .into_byte_records()
                 .map_while(Result::ok)
                 .take(MAX_TITLE_ROWS)
@@ -39,7 +45,7 @@ impl Table {
                     let has = |role| columns.iter().flatten().any(|field| field.role == role);
                     let says_something = [Role::Message, Role::Error, Role::Status, Role::Exit].into_iter().any(has);
                     (says_something && columns.iter().flatten().count() >= 2).then_some(Self {
-                        delimiter,
+                        dialect,
                         rows_above,
                         header,
                         columns,
@@ -58,16 +64,14 @@ impl Table {
     }
 
     fn sample(&self, head: &str) -> Vec<ByteRecord> {
-        rows(head.as_bytes(), self.delimiter).into_byte_records().map_while(Result::ok).skip(self.rows_above).collect()
+        rows(head.as_bytes(), self.dialect).into_byte_records().map_while(Result::ok).skip(self.rows_above).collect()
     }
 }
 
-fn rows<R: Read>(bytes: R, delimiter: u8) -> csv::Reader<R> {
-    // With `\n` alone as the terminator, line numbers are right for CRLF too, and cells are trimmed anyway.
-    let terminator = csv::Terminator::Any(b'\n');
+fn rows<R: Read>(bytes: R, (delimiter, terminator): Dialect) -> csv::Reader<R> {
     ReaderBuilder::new()
         .delimiter(delimiter)
-        .terminator(terminator)
+        .terminator(csv::Terminator::Any(terminator))
         .has_headers(false)
         .flexible(true)
         .from_reader(bytes)
@@ -75,9 +79,13 @@ fn rows<R: Read>(bytes: R, delimiter: u8) -> csv::Reader<R> {
 
 pub fn recognises(input: &Input) -> bool {
     let is_csv = name::has_extension(&input.path, &["csv", "tsv"]);
+    // Reading says what a named file lacks.
+    if is_csv && input.named {
+        return !input.head.trim().is_empty();
+    }
     Table::find(&input.head).is_some_and(|table| {
         let of_a_log = || table.sample(&input.head).iter().any(|row| table.fields(row).are_of_a_log());
-        if is_csv { input.named || of_a_log() } else { table.rows_above == 1 && of_a_log() }
+        (is_csv || table.rows_above == 1) && of_a_log()
     })
 }
 
@@ -86,7 +94,7 @@ pub fn read(input: Input, sink: &mut Sink<'_>) -> Result<()> {
     let sample = table.sample(&input.head);
     let mut story =
         Story::new(&input.path, &input.head, sample.iter().filter_map(|row| table.fields(row).stamp()), sink);
-    let mut reader = rows(Bounded { bytes: input.body, in_row: 0 }, table.delimiter);
+    let mut reader = rows(Bounded { bytes: input.body, in_row: 0, ended: false }, table.dialect);
     let read = take_rows(&mut reader, &table, &mut story);
     story.finish(reader.position().line() - 1);
     read
@@ -106,12 +114,8 @@ fn take_rows(reader: &mut csv::Reader<Bounded>, table: &Table, story: &mut Story
         if number <= table.rows_above || row == table.header || row.as_slice().trim_ascii().is_empty() {
             continue;
         }
-        if breaks > 0
-            && row.as_slice().ends_with(b"\n")
-            && reader.get_mut().bytes.fill_buf()?.is_empty()
-            && row.len() <= table.header.len()
-            && breaks > 1
-        {
+        // Only a row that is never closed takes in the file's last line ending.
+        if breaks > 1 && row.as_slice().ends_with(b"\n") && reader.get_ref().ended {
             bail!("line {line}: a quote is never closed, so the rows after it cannot be read");
         }
         let fields = table.fields(&row);
@@ -136,6 +140,7 @@ fn take_rows(reader: &mut csv::Reader<Bounded>, table: &Table, story: &mut Story
 struct Bounded {
     bytes: Box<dyn BufRead>,
     in_row: usize,
+    ended: bool,
 }
 
 impl Read for Bounded {
@@ -147,7 +152,7 @@ impl Read for Bounded {
             )));
         }
         let count = self.bytes.read(buffer)?;
-        self.in_row += count;
+        (self.in_row, self.ended) = (self.in_row + count, count == 0);
         Ok(count)
     }
 }

@@ -91,7 +91,9 @@ impl<'a> Fields<'a> {
     }
 
     pub fn stamp(&self) -> Option<Stamp> {
-        let read = |role| Some(Stamp::leading(self.get(role)?)?.0);
+        let read = |role| {
+            self.get(role).and_then(|text| Stamp::leading(text).map(|(stamp, _)| stamp).or_else(|| Stamp::serial(text)))
+        };
         match (read(Role::Time), read(Role::Date)) {
             (Some(time), Some(day)) if time.date == Date::Missing => Some(Stamp { date: day.date, ..time }),
             (time, day) => time.or(day),
@@ -99,7 +101,7 @@ impl<'a> Fields<'a> {
     }
 
     fn level(&self) -> Option<Level> {
-        let level = self.get(Role::Level)?;
+        let level = self.get(Role::Level)?.trim_matches(['[', ']', ':', '.']);
         Level::named(level).or_else(|| level.parse().ok().map(Level::numbered)).or_else(|| match level.as_bytes() {
             [letter] => Level::lettered(*letter),
             _ => {

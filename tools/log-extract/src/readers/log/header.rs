@@ -103,7 +103,7 @@ impl<'a> Header<'a> {
         self.at += word.len();
         if word.bytes().all(|byte| b"-=*#:>".contains(&byte)) {
             // After a level, `[thread] - ` and `name - ` end the header; before one, dashes only set fields apart.
-            self.worded = false;
+            self.worded &= word != "-";
             if self.level.is_some() && self.uncertain == 1 && self.line[..self.at - word.len()].ends_with("] ") {
                 self.certain(0);
             }
@@ -141,7 +141,9 @@ impl<'a> Header<'a> {
         if self.stamp.is_none() && !is_epoch {
             self.job = self.job.or(self.name.or(is_prefixed.then_some(prefix)).filter(|name| can_be_a_job(name)));
         }
-        if (is_epoch && self.level.is_some()) || (self.stamp.is_some() && self.worded && !is_whole) {
+        // A second time is header where one logger wraps another, or spells out an epoch. After words it is a value.
+        let is_value = |first: Stamp| is_epoch || (self.uncertain > 0 && !matches!(first.date, Date::Epoch(_)));
+        if (is_epoch && self.level.is_some()) || self.stamp.is_some_and(is_value) {
             return None;
         }
         self.stamp = match self.stamp {

@@ -16,6 +16,8 @@ const GAP_BEFORE_RETRY_SECONDS: i64 = 1800;
 const LONGEST_SECONDS: i64 = 6 * 3600;
 /// More timed lines than this without a pause are a service at work, where a success says nothing of a failure.
 const MAX_TIMED_LINES: u32 = 1000;
+/// With no opening line, this many are enough to take a success for that of one item.
+const BUSY_LINES: u32 = 50;
 /// A job that was silent for long may also pause for a part of that, as a nightly backup does while it copies.
 const SILENCE_PER_PAUSE: i64 = 20;
 const LONGEST_PAUSE_SECONDS: i64 = 1800;
@@ -125,6 +127,7 @@ impl Run {
         (self.last, self.end_line) = (now, end_line);
         let claims = match says {
             Says::AllWell => true,
+            _ if self.opening.is_none() && self.timed_lines > BUSY_LINES => false,
             // Between an opening line and any failure, "download complete" is only a step.
             Says::Success if self.opening.is_none() || self.trouble != Trouble::None => true,
             Says::Success | Says::Passed => self.is_about_the_whole(message, job),

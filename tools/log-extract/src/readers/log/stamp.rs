@@ -56,6 +56,18 @@ impl Stamp {
         let stamp = if cursor.peek().is_ascii_digit() { cursor.numeric() } else { cursor.worded() }?;
         (!cursor.peek().is_ascii_alphanumeric()).then_some((stamp, cursor.at))
     }
+
+    /// A spreadsheet's count of days since 1899, which it saves for a cell that lost its date format.
+    pub fn serial(text: &str) -> Option<Self> {
+        const UNIX_EPOCH: f64 = 25_569.0;
+        let days = text.replace(',', ".").parse::<f64>().ok().filter(|days| (40_000.0..60_000.0).contains(days))?;
+        let seconds = ((days.fract() * 86_400.0).round() as u32).min(86_399);
+        Some(Self {
+            date: Date::Epoch((days - UNIX_EPOCH) as u32),
+            millis: (seconds > 0).then_some(seconds * 1000),
+            offset: None,
+        })
+    }
 }
 
 #[derive(Clone, Copy)]

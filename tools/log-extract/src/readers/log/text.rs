@@ -168,7 +168,8 @@ impl<'a, 's, 'o> Reader<'a, 's, 'o> {
                 continue;
             }
             // A report that was cut short ends at the next line that starts with a time.
-            self.in_report = self.in_report && Stamp::leading(text.trim_start_matches('[')).is_none();
+            self.in_report = self.in_report
+                && Stamp::leading(text.trim_start_matches('[')).is_none_or(|(stamp, _)| stamp.millis.is_none());
             match judged {
                 _ if text.is_empty() || self.in_report || json::is_our_record(text) => {}
                 Some((entry, _)) if self.continues(text, &entry) => {}

@@ -124,7 +124,7 @@ fn is_script_line(line: &str) -> bool {
 /// One line for a message and the trace that came with it: `job crashed: KeyError: 'x'`.
 pub fn named(message: &str, cause: Option<&str>) -> String {
     match cause {
-        Some(cause) if message.is_empty() || cause.contains(message) => cause.to_owned(),
+        Some(cause) if message.is_empty() || cause.contains(message) || names_an_exception(message) => cause.to_owned(),
         Some(cause) if !message.contains(cause) => format!("{}: {cause}", message.trim_end_matches([':', ' ', '.'])),
         _ => message.to_owned(),
     }
