@@ -210,6 +210,14 @@ fn secrets_in_a_config_reach_only_a_private_backup() {
 }
 
 #[test]
+fn a_proposed_secret_is_not_kept() {
+    let (home, _mock) = gate();
+    add_setting(&home, "app.json", "bot.password", json!("hunter-two"));
+    home.run("change-gate approve c --set bot.password=hunter-two").fails("keeps no secret");
+    assert_eq!((waiting(&home), home.run("grep -r hunter .").code), (1, 1));
+}
+
+#[test]
 fn the_report_shows_what_waits_as_text_and_mails_it_once() {
     let (home, _mock) = gate();
     let proposal =

@@ -83,6 +83,16 @@ fn every_recent_growth_log_entry_is_asked_about_once() {
 }
 
 #[test]
+fn the_morning_report_tells_of_a_proposal_once() {
+    let (home, _mock) = ollama([says(json!({"type": "code_fix", "action": "Quote every field"}))]);
+    home.write("growth_log.md", "## 2026-03-14\n- The export skips rows that hold a comma\n");
+    let morning =
+        || home.run("log-extract --all growth_log.md | llm-critic classify | change-gate add | render-md -q").ok();
+    assert!(morning().stdout.contains("(new): Quote every field"));
+    assert_eq!(morning().stdout, "");
+}
+
+#[test]
 fn classify_says_when_it_saw_no_growth_log() {
     let (home, _mock) = ollama([says(json!({"type": "skip", "action": ""}))]);
     let event = r#"{"text":"slow","file":"ideas.md"}"#;

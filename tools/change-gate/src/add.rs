@@ -13,7 +13,7 @@ use shared::record::{self, ChangeType, Proposal, ProposalState};
 use shared::stream::{self, BadLine, Line, Output};
 use shared::{id, redact, text};
 
-use crate::registry;
+use crate::{config, registry};
 
 const MAX_CHARS: usize = 2000;
 
@@ -107,13 +107,7 @@ fn cleaned(given: Proposal) -> Result<Proposal, BadLine> {
     if proposal.action.is_empty() {
         return Err(BadLine("the proposal has no action".into()));
     }
-    if proposal
-        .value
-        .as_ref()
-        .is_some_and(|value| crate::config::is_secret(proposal.key.as_deref().unwrap_or(""), value))
-    {
-        return Err(BadLine("the proposal's value is a secret, which the queue does not keep; set it by hand".into()));
-    }
+    proposal.value.take_if(|value| config::is_secret(proposal.key.as_deref().unwrap_or_default(), value));
     let named = proposal.model.take().map_or_else(|| model_in(&proposal.action), |name| name.parse().ok());
     proposal.model = named.filter(|_| proposal.change == ChangeType::ModelChange).map(|name| name.to_string());
     // An id is typed into commands and names a backup.

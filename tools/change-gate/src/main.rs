@@ -34,7 +34,7 @@ use crate::decide::Approval;
     version,
     after_help = "\
 Examples:
-  log-extract --all growth_log.md | llm-critic classify | change-gate add | render-md
+  log-extract --all --since 7d growth_log.md | llm-critic classify | change-gate add | render-md
   change-gate list --all | jq -r 'select(.state == \"approved\").action'"
 )]
 struct Args {

@@ -1,4 +1,4 @@
-//! `classify`: a proposal for each recent entry of a growth log.
+//! `classify`: each recent entry of a growth log becomes a proposal.
 
 use std::path::Path;
 
@@ -22,39 +22,43 @@ const PROMPT: &str = include_str!("../prompts/classify.txt");
 const MAX_CHARS: usize = 400;
 
 pub fn run(mut critic: Critic, file: &str, since: NaiveDate, clock: &Clock) -> Result<Outcome> {
-    let (mut output, mut entries, mut others) = (Output::default(), Vec::new(), 0_u64);
+    let (mut output, mut entries, mut saw_log, mut saw_others) = (Output::default(), Vec::new(), false, false);
     let mut summary = stream::read(|line| {
-        if line.event_kind().is_some() {
-            let event: Event = line.parse()?;
-            if is_from(&event, file) {
-                entries.push(Event { day: event.local_day(clock), ..event });
-            } else {
-                others += 1;
-            }
+        let Some(event) = line.event_kind().map(|_| line.parse::<Event>()).transpose()? else {
+            return output.pass(line);
+        };
+        let (is_entry, day) = (is_from(&event, file), event.local_day(clock));
+        (saw_log, saw_others) = (saw_log || is_entry, saw_others || !is_entry);
+        if !is_entry || day.is_some_and(|day| day < since) {
+            return output.pass(line);
         }
-        output.pass(line)
+        entries.push((Event { day, ..event }, line.json.to_owned()));
+        Ok(())
     })?;
-    if entries.is_empty() && others > 0 {
+    if saw_others && !saw_log {
         summary.warn(Trouble::new(format!("no event came from a file named {file}; name yours with --file")));
     }
-    entries.retain(|entry| entry.day.is_none_or(|day| day >= since) && entry.done != Some(true));
     // The newest come first, in case the run has too few questions for all.
-    entries.sort_by(|a, b| (b.day, a.line, &a.text).cmp(&(a.day, b.line, &b.text)));
+    entries.sort_by(|(a, _), (b, _)| (b.day, a.line, &a.text).cmp(&(a.day, b.line, &b.text)));
     let kept = record::proposals(&ledger::read()?);
     let kept: HashMap<&str, &Proposal> = kept.iter().map(|proposal| (proposal.id.as_str(), proposal)).collect();
-    let mut seen = HashSet::default();
-    for entry in &entries {
+    let mut answered = HashSet::default();
+    for (entry, json) in &entries {
         // The words make the id, so that an entry that is moved or copied to another day is not asked about again.
         let id = id::short(id::hash(["classify", &entry.text, entry.fix.as_deref().unwrap_or_default()]));
-        if !seen.insert(id.clone()) {
+        if answered.contains(&id) {
             continue;
         }
         if let Some(kept) = kept.get(id.as_str()).filter(|kept| !critic.might_do_better(kept)) {
             output.write(*kept)?;
-        } else if let Some(proposal) = propose(&mut critic, id, entry) {
+        } else if let Some(proposal) = propose(&mut critic, id.clone(), entry) {
             Ledger::lock()?.append(clock.now(), vec![Decision::Proposal(Box::new(proposal.clone()))])?;
             output.write(&Proposal { news: true, ..proposal })?;
+        } else {
+            output.write_json(entry.kind.name(), &[json.as_bytes()])?;
+            continue;
         }
+        answered.insert(id);
     }
     critic.account(&mut summary);
     output.finish(summary)
@@ -68,7 +72,9 @@ fn is_from(event: &Event, file: &str) -> bool {
 
 fn propose(critic: &mut Critic, id: String, entry: &Event) -> Option<Proposal> {
     let room = critic.room(PROMPT);
-    let parts = [("Remedy", &entry.fix), ("Cause", &entry.cause), ("Under the heading", &entry.context)];
+    let done = (entry.done == Some(true)).then(|| "ticked off as done".to_owned());
+    let parts =
+        [("Status", &done), ("Remedy", &entry.fix), ("Cause", &entry.cause), ("Under the heading", &entry.context)];
     let parts = parts.into_iter().filter_map(|(label, part)| Some((label, part.as_ref()?)));
     let lines = [("Entry", &entry.text)].into_iter().chain(parts.filter(|(_, part)| !entry.text.contains(*part)));
     let lines = lines.map(|(label, part)| format!("{label}: {}", quoted(part, (room / 3).min(1000))));

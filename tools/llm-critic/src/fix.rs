@@ -119,7 +119,12 @@ fn propose(critic: &mut Critic, id: String, finding: &Finding, failed: Option<&P
 fn question(finding: &Finding, tried: &[&str], room: usize) -> (Question, Vec<Evidence>) {
     let limit = (room / 6).min(300);
     let of_signs = finding.sign_details.iter().flat_map(|detail| &detail.evidence);
-    let mut evidence: Vec<Evidence> = finding.evidence.iter().chain(of_signs).take(MAX_EVIDENCE).cloned().collect();
+    let mut evidence = Vec::<Evidence>::new();
+    for cited in finding.evidence.iter().chain(of_signs) {
+        if evidence.len() < MAX_EVIDENCE && !evidence.contains(cited) {
+            evidence.push(cited.clone());
+        }
+    }
     if evidence.is_empty() {
         evidence.push(Evidence { text: finding.text.clone(), ..Evidence::default() });
     }

@@ -35,7 +35,7 @@ use crate::model::{Model, Ollama, OpenAi, Program};
     after_help = "\
 Examples:
   log-extract ~/.openclaw | pattern-find | llm-critic group | recurrence-count | render-md
-  log-extract --all growth_log.md | llm-critic classify | change-gate add | render-md"
+  log-extract --all --since 7d growth_log.md | llm-critic classify | change-gate add | render-md"
 )]
 struct Args {
     #[command(subcommand)]
@@ -77,7 +77,7 @@ enum Task {
     Fix,
     /// Make a proposal of each recent growth_log.md entry; feed it from log-extract --all
     Classify {
-        /// Leave out entries older than this
+        /// Pass older entries through unclassified
         #[arg(long, value_name = "DAYS", default_value = "7d")]
         since: DaySpan,
         /// The name of the file whose entries are classified
