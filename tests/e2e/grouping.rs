@@ -290,6 +290,24 @@ fn one_incident_in_three_sources_is_one_pattern() {
 }
 
 #[test]
+fn log_lines_that_quote_a_schedulers_error_join_it_but_two_causes_do_not() {
+    let error = "provider rejected the request schema";
+    let run = with(logged("news", error), json!({"source": "cron"}));
+    let lines =
+        [logged("lanes", &format!("lane task error: {error}")), logged("agent", &format!("run ended badly, {error}"))];
+    assert_eq!(groups(&[std::slice::from_ref(&run), &lines].concat()), "aaa");
+    let causes = ["HTTP 401", "HTTP 429"].map(|cause| logged("news", &format!("{error}: {cause}")));
+    assert!(groups(&[&causes[..], &[run]].concat()).starts_with("ab"));
+}
+
+#[test]
+fn a_line_that_only_has_the_words_of_another_sources_error_is_not_that_error() {
+    let error = with(logged("chat", "Unknown session key for channel"), json!({"source": "transcript"}));
+    let fields = "dispatch gave up: channel=web chat=unknown session=main key=none outcome=dropped queue=slow lane=nested peer=gone";
+    assert_eq!(groups(&[error, logged("chat", fields)]), "ab");
+}
+
+#[test]
 fn same_wins_over_differing_causes_and_survives_new_wordings() {
     let (home, mut events) = (Home::new(), on_days(note, &["Stripe export got 401", "Calendar sync timed out"]));
     let before = ids(&home, &events);

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use shared::id;
 use shared::record::{Event, Kind};
 use shared::terms::Class;
+use shared::text::clip;
 
 use crate::catalog::{Form, Variants};
 use crate::partition::Partition;
@@ -16,6 +17,8 @@ const MAX_JOBS: usize = 8;
 const MAX_MOMENTS: usize = 16;
 /// A scheduler dates a failure by the start of its run, and a log by when it happened.
 const INCIDENT_MINUTES: u64 = 10;
+/// A quotation may be cut short after this many characters.
+const QUOTE_CHARS: usize = 80;
 /// Scores of [`Message::described_by`]: from here on it is sure, and below it only possible.
 const SURE: f32 = 1.0;
 /// A fix that is longer is about more than the job that it names.
@@ -46,13 +49,15 @@ impl Sightings {
         keep_largest(&mut self.moments, &moment, MAX_MOMENTS);
     }
 
+    fn jobs_agree(&self, other: &Self) -> bool {
+        self.jobs.is_empty() || other.jobs.is_empty() || self.jobs.iter().any(|job| other.jobs.contains(job))
+    }
+
     fn coincide(&self, other: &Self) -> bool {
-        let jobs_agree =
-            self.jobs.is_empty() || other.jobs.is_empty() || self.jobs.iter().any(|job| other.jobs.contains(job));
         self.moments.iter().any(|(minute, turn)| {
             other.moments.iter().any(|(their_minute, their_turn)| {
                 let is_near = minute.zip(*their_minute).is_some_and(|(a, b)| a.abs_diff(b) <= INCIDENT_MINUTES);
-                (turn.is_some() && turn == their_turn) || (is_near && jobs_agree)
+                (turn.is_some() && turn == their_turn) || is_near
             })
         })
     }
@@ -73,6 +78,7 @@ fn keep_largest<T: Ord + Clone>(sorted: &mut Vec<T>, value: &T, limit: usize) {
 struct Message<'a> {
     place: usize,
     sightings: &'a Sightings,
+    text: &'a str,
     terms: Bag,
     weighed: Weighed,
     /// The names by which a person would call what failed: its jobs, and the script that ran.
@@ -80,6 +86,17 @@ struct Message<'a> {
 }
 
 impl Message<'_> {
+    /// If this is another program's telling of a shorter failure: how close it is, and whether it quotes that.
+    fn wraps(&self, core: &Self) -> Option<(f32, bool)> {
+        let overlap = self.weighed.overlap(&core.weighed);
+        let (share, fit) = (overlap.all / core.weighed.mass, overlap.all / self.weighed.mass);
+        let quotes = overlap.terms > 3 && self.text.contains(clip(core.text, QUOTE_CHARS).trim_end_matches(['…', '.']));
+        let is_telling = overlap.terms > 1 || self.terms.shares_cause(&core.terms);
+        // A line full of fields has the words of many short messages by chance.
+        let resembles = fit >= 0.3 && ((is_telling && share >= 0.75) || (overlap.terms > 3 && share >= 0.55));
+        (quotes || (resembles && self.sightings.jobs_agree(core.sightings))).then_some((fit, quotes))
+    }
+
     /// How well some prose describes this failure, if at all. Quoting it does, and so does naming what failed along
     /// with the cause or another of its words.
     fn described_by(&self, prose: &Profile<'_>) -> Option<f32> {
@@ -148,7 +165,14 @@ impl<'a> Messages<'a> {
             let names = Bag::of(sightings.jobs.iter().chain(command).map(String::as_str));
             let names = names.iter().filter(|(_, class)| *class == Class::Name).map(|(term, _)| vec![term]);
             let owners = jobs.chain(names).filter(|owner: &Vec<u64>| !owner.is_empty()).collect();
-            Some(Message { place, sightings, terms: Bag::of([text.as_str()]), weighed: Weighed::default(), owners })
+            Some(Message {
+                place,
+                sightings,
+                text,
+                terms: Bag::of([text.as_str()]),
+                weighed: Weighed::default(),
+                owners,
+            })
         };
         let mut all: Vec<_> = failures.into_iter().filter_map(message).collect();
         let findable = all.iter().map(|message| {
@@ -170,21 +194,19 @@ impl<'a> Messages<'a> {
             *sources.entry(partition.root(a.place)).or_default() |= a.sightings.sources;
             for b in self.index.candidates(a.terms.iter(), number).into_iter().map(|other| &self.all[other]) {
                 if a.sightings.sources & b.sightings.sources == 0 && a.sightings.coincide(b.sightings) {
-                    let overlap = a.weighed.overlap(&b.weighed);
-                    let share = overlap.all / a.weighed.mass.min(b.weighed.mass);
-                    let is_telling = overlap.terms > 1 || a.terms.shares_cause(&b.terms);
-                    if (is_telling && share >= 0.75) || (overlap.terms > 3 && share >= 0.55) {
-                        pairs.push((overlap.all / a.weighed.mass.max(b.weighed.mass), a.place, b.place));
-                    }
+                    let (core, wrapper) = if a.weighed.mass <= b.weighed.mass { (a, b) } else { (b, a) };
+                    pairs.extend(wrapper.wraps(core).map(|(fit, quotes)| (fit, core.place, wrapper.place, quotes)));
                 }
             }
         }
         pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (_, a, b) in pairs {
-            let (of_a, of_b) = (sources[&partition.root(a)], sources[&partition.root(b)]);
-            // One pattern from each source, or a vague message in one would bridge two precise ones in another.
-            if of_a & of_b == 0 && !partition.differ_in_cause(a, b) && partition.join(a, b) {
-                sources.insert(partition.root(a), of_a | of_b);
+        for (_, core, wrapper, quotes) in pairs {
+            let (of_core, of_wrapper) = (sources[&partition.root(core)], sources[&partition.root(wrapper)]);
+            // A gateway logs one error several times, each behind the name of another of its parts. Otherwise a source
+            // gives one pattern, or a vague message in one would bridge two precise ones in another.
+            let is_free = of_core & of_wrapper == 0 || (quotes && of_wrapper.is_power_of_two());
+            if is_free && !partition.differ_in_cause(core, wrapper) && partition.join(core, wrapper) {
+                sources.insert(partition.root(core), of_core | of_wrapper);
             }
         }
     }
