@@ -126,7 +126,7 @@ pub fn record(path: &Path, keys: &[String], dry_run: bool, clock: &Clock) -> Res
         }
         let indented =
             json.lines().find_map(|line| Some(&line[..line.find('"')?]).filter(|indent| indent.trim().is_empty()));
-        let mut new = old[..old.len() - json.len()].as_bytes().to_vec();
+        let mut new = old.as_bytes()[..old.len() - json.len()].to_vec();
         state.serialize(&mut Serializer::with_formatter(
             &mut new,
             PrettyFormatter::with_indent(indented.unwrap_or("  ").as_bytes()),

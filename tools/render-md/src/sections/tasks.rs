@@ -39,7 +39,8 @@ pub struct Tasks {
 impl Section for Tasks {
     fn take(&mut self, line: Line<'_>) -> Result<bool> {
         let is_task = line.event_kind() == Some(Kind::Task);
-        if !is_task && !(line.event_kind() == Some(Kind::Note) && line.json.contains("\"topic\"")) {
+        let may_be_distilled = line.event_kind() == Some(Kind::Note) && line.json.contains("\"topic\"");
+        if !is_task && !may_be_distilled {
             return Ok(false);
         }
         // Another program may use these names for something else.
