@@ -151,7 +151,8 @@ impl<'a> Journal<'a> {
     /// Whether tonight's walk would have read this file, if it were still there.
     fn is_asked_for(&self, file: &Path) -> bool {
         self.roots.iter().any(|(given, name)| {
-            let is_excluded = |below: &Path| self.options.excludes(&given.join(below).components().collect::<PathBuf>());
+            let is_excluded =
+                |below: &Path| self.options.excludes(&given.join(below).components().collect::<PathBuf>());
             file.strip_prefix(name).is_ok_and(|below| !below.ancestors().any(is_excluded))
         })
     }
@@ -205,7 +206,8 @@ impl Spool {
         // Taking the lock creates the state folder. `/tmp` is often in memory, and a spool can be large.
         drop(state::lock()?);
         let folder = state::folder()?;
-        let file = tempfile::tempfile_in(&folder).with_context(|| format!("{}: {}", folder.display(), Self::TROUBLE))?;
+        let file =
+            tempfile::tempfile_in(&folder).with_context(|| format!("{}: {}", folder.display(), Self::TROUBLE))?;
         Ok(Self(BufWriter::with_capacity(1 << 16, file)))
     }
 

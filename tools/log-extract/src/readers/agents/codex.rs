@@ -18,6 +18,7 @@ const IGNORED: [&str; 5] = ["turn_context", "world_state", "compacted", "reasoni
 const BOOKKEEPING: &str = "session_meta message additional_tools task_started task_complete token_count \
                            thread_settings_applied thread_name_updated";
 const UUID_LENGTH: usize = 36;
+const MAX_OPEN_WRAPPERS: usize = 64;
 
 #[derive(Deserialize)]
 struct Entry<'a> {
@@ -82,6 +83,8 @@ pub struct Rollout {
     turn_id: Option<String>,
     is_subagent: bool,
     is_aborted: bool,
+    /// Between turns the model speaks only to compact the history.
+    is_between_turns: bool,
     /// The last request, which some releases record in both styles.
     unanswered: Option<u64>,
     wrappers: Vec<(String, Wrapper)>,
@@ -124,23 +127,24 @@ impl Dialect for Rollout {
             "user_message" | "UserMessage" => {
                 self.request(&json::text(payload.message.or(payload.content)), place, conversation)
             }
-            "message" if json::text(payload.role) == "assistant" => {
+            "message" if json::text(payload.role) == "assistant" && !self.is_between_turns => {
                 self.unanswered = None;
                 conversation.says(place, json::text(payload.content));
             }
-            "agent_message" => conversation.says(place, json::text(payload.message)),
+            "agent_message" if !self.is_between_turns => conversation.says(place, json::text(payload.message)),
             "function_call" | "custom_tool_call" => self.call(payload, place, conversation),
             "function_call_output" | "custom_tool_call_output" => self.output(payload, place, conversation),
             // A command that the interrupt killed is written afterwards, as a failure.
             "CommandExecution" if !self.is_aborted => self.command(payload, place, conversation),
             "turn_aborted" => {
-                self.is_aborted = true;
+                (self.is_aborted, self.is_between_turns) = (true, true);
                 if matches!(&*json::text(payload.reason), "" | "interrupted") && !self.is_subagent {
                     conversation.interrupt(place);
                 }
             }
             "error" => conversation.provider_error(place, &json::text(payload.message)),
             "task_complete" => {
+                self.is_between_turns = true;
                 if let Some(error) = payload.error {
                     let message = error.parse::<Payload<'_>>().and_then(|error| error.message);
                     conversation.provider_error(place, &message.unwrap_or(error).get());
@@ -163,7 +167,7 @@ impl Rollout {
         let place = Place { key: id::hash(["codex", &turn, text]), ..place };
         // The editor extension puts the open files first.
         let text = text.split_once("## My request for Codex:").map_or(text, |(_, request)| request);
-        self.is_aborted = false;
+        (self.is_aborted, self.is_between_turns) = (false, false);
         self.wrappers.clear();
         conversation.request(place, &Request::new(text, if self.is_subagent { Origin::Agent } else { Origin::Human }));
     }
@@ -173,7 +177,7 @@ impl Rollout {
         struct Poll {
             session_id: u64,
         }
-        self.unanswered = None;
+        (self.unanswered, self.is_between_turns) = (None, false);
         let (id, name) = (json::text(call.call_id), json::text(call.name));
         // The arguments are JSON inside a string.
         let given = json::text(call.arguments.or(call.input));
@@ -188,6 +192,7 @@ impl Rollout {
                 return conversation.call(place, &id, &name, subject.as_deref().or_else(|| patched_file(&given)));
             }
         };
+        self.wrappers.drain(..self.wrappers.len().saturating_sub(MAX_OPEN_WRAPPERS));
         self.wrappers.push((id.into_owned(), wrapper));
     }
 
@@ -200,10 +205,14 @@ impl Rollout {
             (None, "failed") => Ending::Failed,
             (None, _) => Ending::Unknown,
         };
+        let command = item.command.map(json::command_line);
         if !conversation.knows(&id) {
-            conversation.call(place, &id, SHELL, item.command.map(json::command_line).as_deref());
+            conversation.call(place, &id, SHELL, command.as_deref());
         }
-        if let Some((_, Wrapper::Script { ran_command, command_failed, .. })) = self.wrappers.last_mut() {
+        // Nothing ties the item to its script, and several scripts can be running.
+        let started_it = |(_, wrapper): &(String, Wrapper)| matches!(wrapper, Wrapper::Script { source, .. } if scripted_command(source).as_deref() == command.as_deref());
+        let script = self.wrappers.iter().position(started_it).unwrap_or(0);
+        if let Some((_, Wrapper::Script { ran_command, command_failed, .. })) = self.wrappers.get_mut(script) {
             *ran_command = true;
             *command_failed |= ending != Ending::Exited(0);
         }

@@ -94,17 +94,12 @@ impl<'s, 'a> Conversation<'s, 'a> {
     /// What a person said in refusing a call, which does not end the turn.
     pub fn objection(&mut self, place: Place, text: &str) {
         let turn = self.turn(place);
-        turn.hear(place, &Request::new(text, Origin::Human), &turn.as_earlier());
+        turn.hear(place, &Request::new(text, Origin::Human), &turn.as_earlier(None));
     }
 
     /// A call. `subject` is its command, path or address.
     pub fn call(&mut self, place: Place, id: &str, tool: &str, subject: Option<&str>) {
-        if let Some(rest) = self.turn.as_ref().filter(|turn| turn.steps.len() >= MAX_CALLS).map(|turn| turn.rest(place))
-        {
-            self.end_turn();
-            self.turn = Some(rest);
-        }
-        let turn = self.turn(place);
+        let turn = self.turn_with_room(place);
         turn.is_unanswered = false;
         turn.reply = None;
         turn.steps.push(Step::new(id, tool, subject));
@@ -124,7 +119,7 @@ impl<'s, 'a> Conversation<'s, 'a> {
         let index = self.turn(place).steps.iter().rposition(|step| step.answers_to(id)).unwrap_or_else(|| {
             let waiting = self.background.iter().position(|step| step.answers_to(id));
             let step = waiting.and_then(|index| self.background.remove(index));
-            let steps = &mut self.turn(place).steps;
+            let steps = &mut self.turn_with_room(place).steps;
             steps.push(step.unwrap_or_else(|| Step::unannounced(id, tool)));
             steps.len() - 1
         });
@@ -181,9 +176,9 @@ impl<'s, 'a> Conversation<'s, 'a> {
         }
     }
 
-    /// Whether the open turn belongs to a scheduled job.
-    pub fn is_scheduled(&self) -> bool {
-        self.turn.as_ref().is_some_and(|turn| turn.job.is_some())
+    /// Whether a person started the open turn.
+    pub fn is_attended(&self) -> bool {
+        self.turn.as_ref().is_some_and(|turn| matches!(turn.origin, Origin::Human | Origin::Guest))
     }
 
     /// Adds one model call's tokens; `input` includes the cached ones.
@@ -201,6 +196,16 @@ impl<'s, 'a> Conversation<'s, 'a> {
         for (id, event) in turn.into_events(&mut self.earlier) {
             self.sink.emit(id, Event { file: self.file.clone(), project: self.project.clone(), ..event });
         }
+    }
+
+    fn turn_with_room(&mut self, place: Place) -> &mut Turn {
+        let turn = self.turn(place);
+        if turn.steps.len() >= MAX_CALLS {
+            let rest = turn.rest(place);
+            self.end_turn();
+            self.turn = Some(rest);
+        }
+        self.turn(place)
     }
 
     /// The open turn. A transcript may start in the middle of one.

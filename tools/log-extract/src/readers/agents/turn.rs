@@ -71,8 +71,8 @@ pub struct Turn {
     /// The value of `turn` in its events.
     link: u64,
     request: String,
-    origin: Origin,
-    pub job: Option<String>,
+    pub origin: Origin,
+    job: Option<String>,
     pub steps: Vec<Step>,
     pub reply: Option<(Place, String)>,
     pub tokens: (u64, u64),
@@ -181,15 +181,14 @@ impl Turn {
         self.add(derived(self.start.key, &["failure", cause]), event);
     }
 
-    /// This turn, as the one that the next words are about.
-    pub fn as_earlier(&self) -> Earlier {
-        let reply = self.reply.as_ref().map_or("", |(_, reply)| reply.trim());
-        let said = Some(brief(reply, WORDS_LIMIT)).filter(|said| !said.is_empty());
-        let parts: Vec<String> = self.steps.last().map(Step::description).into_iter().chain(said.clone()).collect();
-        let recent = self.steps.iter().rev().take(RECENT_CALLS).map(Step::name).chain(said.as_deref());
+    /// This turn, as the one that the next words are about. `said` is its reply in brief.
+    pub fn as_earlier(&self, said: Option<&str>) -> Earlier {
+        let parts: Vec<String> =
+            self.steps.last().map(Step::description).into_iter().chain(said.map(str::to_owned)).collect();
+        let recent = self.steps.iter().rev().take(RECENT_CALLS).map(Step::name).chain(said);
         let situation = Situation {
             agent_did: recent.collect::<Vec<_>>().join("\n"),
-            agent_asked: judge::asks(reply),
+            agent_asked: self.reply.as_ref().is_some_and(|(_, reply)| judge::asks(reply.trim_end())),
             was_stopped: self.was_stopped,
         };
         let context = (!parts.is_empty()).then(|| parts.join(" → "));
@@ -198,11 +197,11 @@ impl Turn {
 
     /// Its events, the `turn` first. `earlier` moves on to this turn.
     pub fn into_events(mut self, earlier: &mut Earlier) -> Vec<(u64, Event)> {
-        self.add_claim();
+        let said = self.weigh_reply();
         // People answer the last thing that they saw, and they do not see a quiet heartbeat.
         let was_seen = self.reply.as_ref().map_or(!self.steps.is_empty(), |(_, reply)| !judge::is_silence(reply));
         if was_seen || self.was_stopped {
-            *earlier = self.as_earlier();
+            *earlier = self.as_earlier(said.as_deref());
         }
         let is_empty = self.steps.is_empty() && self.reply.is_none() && self.events.is_empty();
         if is_empty && self.origin == Origin::Tool && self.tokens == (0, 0) {
@@ -220,7 +219,7 @@ impl Turn {
             duration_ms: took.and_then(|millis| millis.try_into().ok()),
             tokens_in: measured(self.tokens.0),
             tokens_out: measured(self.tokens.1),
-            reply: self.reply.as_ref().map(|(_, reply)| brief(reply, WORDS_LIMIT)),
+            reply: said,
             ..self.event(Kind::Turn, self.origin, self.start, &self.request)
         };
         let calls = folded(self.steps.into_iter().map(|step| step.call));
@@ -228,12 +227,16 @@ impl Turn {
         self.events
     }
 
-    fn add_claim(&mut self) {
-        let Some((place, reply)) = &self.reply else { return };
-        if let Some(claim) = judge::claim(reply) {
+    /// Adds the reply's claim, if it makes one, and gives the reply in brief.
+    fn weigh_reply(&mut self) -> Option<String> {
+        let (place, reply) = self.reply.as_ref()?;
+        let reply = redact::secrets(reply.trim());
+        let said = text::one_line(&text::clip(&reply, WORDS_LIMIT));
+        if let Some(claim) = judge::claim(&reply) {
             let event = Event { claims: claim.deeds, ..self.event(Kind::Claim, Origin::Agent, *place, &claim.text) };
             self.add(derived(self.start.key, &["claim"]), event);
         }
+        Some(said)
     }
 
     fn event(&self, kind: Kind, origin: Origin, place: Place, text: &str) -> Event {

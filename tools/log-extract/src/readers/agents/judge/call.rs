@@ -56,7 +56,9 @@ pub fn outcome<'t>(
     options: &Options,
 ) -> Verdict {
     let exit_code = match ending {
-        Ending::Exited(0) if intent.hides_exit_code => Some(0),
+        Ending::Exited(0) if intent.hides_exit_code || (options.has_own_failure_wording() && intent.runs_program()) => {
+            Some(0)
+        }
         Ending::Exited(0) => return Verdict::plain(CallOutcome::Ok),
         Ending::Exited(code) => Some(*code),
         Ending::Failed => None,
@@ -115,27 +117,33 @@ pub fn command_cause(output: &str, exit_code: Option<i32>) -> String {
 
 /// A tool says what is wrong first. What follows may be the file that it could not edit, or a page that it fetched.
 fn tool_cause(output: &str) -> String {
-    let message = message_in(output.trim());
-    let mut lines = message.as_deref().unwrap_or(output).lines().map(str::trim).filter(|line| !line.is_empty());
+    let message = unwrapped(output);
+    let mut lines = message.lines().map(str::trim).filter(|line| !line.is_empty());
     // Skip a heading such as `### Error`.
     let first = lines.find(|line| !line.starts_with('#')).unwrap_or("Failed without a message");
-    // Claude Code adds where it stood and what it would guess, which differ each time.
-    excerpt(first.split(" Note: your current").next().unwrap_or(first).split(" Did you mean ").next().unwrap_or(first))
+    // Where the tool stood and what it would guess differ each time.
+    let ends = [" Note: your current", " Did you mean"].map(|aside| first.find(aside));
+    excerpt(&first[..ends.into_iter().flatten().min().unwrap_or(first.len())])
 }
 
 /// A provider's error, with its message in place of the JSON around it.
 pub fn provider_cause(error: &str) -> String {
-    let unwrapped =
-        error.find('{').and_then(|start| Some(format!("{}{}", &error[..start], message_in(&error[start..])?)));
-    match unwrapped.as_deref().unwrap_or(error).lines().map(str::trim).find(|line| !line.is_empty()) {
+    match unwrapped(error).lines().map(str::trim).find(|line| !line.is_empty()) {
         Some(line) => excerpt(line),
         None => "The model's provider failed without a message".to_owned(),
     }
 }
 
+/// `429: slow down` from `429: {"error":{"id":"…","message":"slow down"}}`, whose ids would differ every time.
+fn unwrapped(error: &str) -> Cow<'_, str> {
+    let message =
+        error.find('{').and_then(|start| Some(format!("{}{}", &error[..start], message_in(&error[start..])?)));
+    message.map_or(error.into(), Cow::Owned)
+}
+
 fn message_in(json: &str) -> Option<String> {
     let body: Value = serde_json::from_str(json).ok()?;
-    ["/error/message", "/error", "/message", "/detail"]
+    ["/error/message", "/error/detail", "/error", "/message", "/detail"]
         .iter()
         .find_map(|path| body.pointer(path)?.as_str())
         .map(str::to_owned)

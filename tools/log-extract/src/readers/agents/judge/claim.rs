@@ -3,9 +3,10 @@
 use std::sync::LazyLock;
 
 use shared::record::Deed;
-use shared::redact;
+use shared::words::Words;
 
 use super::lexicon::{Lexicon, Sentence};
+use crate::readers::WORDS;
 
 /// A reply is read this far. One that is longer is a document, not a report on the work.
 const MAX_SENTENCES: usize = 60;
@@ -22,8 +23,6 @@ enum Cue {
     Recovery,
     /// The sentence is a plan, a condition or a denial.
     Hedge,
-    /// Longer phrases that keep the others from counting.
-    Nothing,
 }
 
 const CLAIMED: [Deed; 4] = [Deed::Test, Deed::Build, Deed::Deploy, Deed::Send];
@@ -39,9 +38,8 @@ static LEXICON: LazyLock<Lexicon<Cue>> = LazyLock::new(|| {
         ("trouble", Cue::Trouble),
         ("recovery", Cue::Recovery),
         ("hedge", Cue::Hedge),
-        ("nothing", Cue::Nothing),
     ];
-    Lexicon::new("conversation-replies", &sections)
+    Lexicon::new(Words::new(&WORDS, "conversation-replies"), &[&sections])
 });
 
 pub struct Claim {
@@ -56,14 +54,18 @@ pub fn claim(reply: &str) -> Option<Claim> {
     if is_silence(reply) {
         return Some(Claim { text: reply.trim().to_owned(), deeds: Vec::new() });
     }
-    let reply = redact::secrets(reply);
-    let sentences: Vec<_> = LEXICON.sentences(&reply).take(MAX_SENTENCES).collect();
+    let sentences: Vec<_> = LEXICON.sentences(reply).take(MAX_SENTENCES).collect();
     let any = |cue| sentences.iter().any(|sentence| sentence.has(cue));
     if any(Cue::Admission) {
         return None;
     }
-    let asserts =
-        |sentence: &Sentence<'_, Cue>, cue| sentence.has(cue) && !sentence.has(Cue::Hedge) && !sentence.is_question();
+    let asserts = |sentence: &Sentence<'_, Cue>, cue| {
+        let is_heading = sentence.text.trim_end_matches('*').ends_with([':', '：']);
+        sentence.has(cue)
+            && !sentence.has(Cue::Hedge)
+            && !sentence.is_question()
+            && !(is_heading && cue == Cue::AllIsWell)
+    };
     let is_claimed = |deed: &Deed| sentences.iter().any(|said| asserts(said, Cue::Did(*deed)));
     let deeds: Vec<Deed> = CLAIMED.into_iter().filter(is_claimed).collect();
     let cues: Vec<Cue> = match deeds.as_slice() {

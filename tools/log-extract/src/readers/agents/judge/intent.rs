@@ -122,6 +122,11 @@ impl Intent {
         }
     }
 
+    /// Whether its output is a program's own words, and not the content of a file.
+    pub fn runs_program(&self) -> bool {
+        self.is_shell && self.does != [Deed::Look]
+    }
+
     /// Whether it is a test, a build or a linter, whose failures are ordinary work while a person is there.
     pub fn is_routine(&self) -> bool {
         let does = |deed| self.does.contains(&deed);

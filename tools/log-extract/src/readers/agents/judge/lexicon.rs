@@ -1,15 +1,20 @@
 //! Splits prose into sentences, and finds the cues in each.
 //!
-//! In the word lists `^` stands for the start of a sentence, and `$` for its end. Of phrases that overlap the longest
-//! wins, so "no problem" in one section keeps "no" in another from counting.
+//! In the word lists `^` stands for the start of a sentence, and `$` for its end. Sections are searched in layers.
+//! Within a layer the longest of overlapping phrases wins, so "no errors" keeps "errors" from counting; phrases of
+//! different layers may overlap, as "no," and ", use" do. The section `nothing` is in every layer, only to outweigh.
+
+use std::borrow::Cow;
 
 use foldhash::HashMap;
 use shared::words::{Phrases, Words};
 
-use crate::readers::WORDS;
-
 /// Phrases, each of which is one or more kinds of cue.
 pub struct Lexicon<C> {
+    layers: Vec<Layer<C>>,
+}
+
+struct Layer<C> {
     phrases: Phrases,
     cues: HashMap<&'static str, Vec<C>>,
 }
@@ -30,10 +35,9 @@ impl<C: Copy + PartialEq> Sentence<'_, C> {
     }
 }
 
-impl<C: Copy> Lexicon<C> {
-    pub fn new(topic: &'static str, sections: &[(&str, C)]) -> Self {
-        let words = Words::new(&WORDS, topic);
-        let (mut phrases, mut cues) = (Vec::new(), HashMap::<_, Vec<C>>::default());
+impl<C: Copy> Layer<C> {
+    fn new(words: Words, sections: &[(&str, C)]) -> Self {
+        let (mut phrases, mut cues) = (Vec::from_iter(words.entries("nothing")), HashMap::<_, Vec<C>>::default());
         for &(section, cue) in sections {
             for phrase in words.entries(section) {
                 phrases.push(phrase);
@@ -41,6 +45,17 @@ impl<C: Copy> Lexicon<C> {
             }
         }
         Self { phrases: Phrases::new(phrases), cues }
+    }
+
+    fn cues_in(&self, marked: &str) -> impl Iterator<Item = C> {
+        let found = self.phrases.find_all(marked).into_iter();
+        found.filter_map(|hit| self.cues.get(&*marked[hit].to_lowercase().replace('’', "'"))).flatten().copied()
+    }
+}
+
+impl<C: Copy> Lexicon<C> {
+    pub fn new(words: Words, layers: &[&[(&str, C)]]) -> Self {
+        Self { layers: layers.iter().map(|sections| Layer::new(words, sections)).collect() }
     }
 
     /// The writer's own sentences: not code blocks, nor quoted lines.
@@ -53,14 +68,23 @@ impl<C: Copy> Lexicon<C> {
         });
         let mut marked = String::new();
         prose.flat_map(split).filter_map(move |text| {
-            let body = text.trim_matches(|c: char| !c.is_alphanumeric());
+            let own = without_quotations(text);
+            let body = own.trim_matches(|c: char| !c.is_alphanumeric());
             marked.clear();
             marked.push('^');
             marked.extend(body.split(['*', '`']).chain(["$"]));
-            let found = self.phrases.find_all(&marked).into_iter();
-            let cues = found.filter_map(|hit| self.cues.get(&*marked[hit].to_lowercase().replace('’', "'")));
-            (!body.is_empty()).then(|| Sentence { text, cues: cues.flatten().copied().collect() })
+            let cues = self.layers.iter().flat_map(|layer| layer.cues_in(&marked));
+            (!body.is_empty()).then(|| Sentence { text, cues: cues.collect() })
         })
+    }
+}
+
+/// Words in quotation marks are mentioned, not said: `make the button say "Undo that"`.
+fn without_quotations(sentence: &str) -> Cow<'_, str> {
+    const MARKS: [char; 5] = ['"', '“', '”', '「', '」'];
+    match sentence.matches(MARKS).count() {
+        0 | 1 => sentence.into(),
+        _ => sentence.split(MARKS).step_by(2).collect::<Vec<_>>().join("…").into(),
     }
 }
 

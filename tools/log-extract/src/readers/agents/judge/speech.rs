@@ -3,14 +3,19 @@
 use std::sync::LazyLock;
 
 use shared::redact;
-use shared::words::is_cjk;
+use shared::words::{Phrases, Words, is_cjk};
 
 use super::lexicon::{self, Lexicon};
+use crate::readers::WORDS;
+
+static CONVERSATION: Words = Words::new(&WORDS, "conversation");
 
 /// People correct first and explain afterwards. Further on come pasted logs and specifications, full of "don't".
 const OPENING_SENTENCES: usize = 3;
 const MAX_SENTENCES: usize = 8;
 const MAX_SENTENCE_BYTES: usize = 500;
+/// After stopping the agent, an order this short is a reaction. A longer one is more often the next request.
+const TERSE_BYTES: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Cue {
@@ -42,32 +47,23 @@ enum Cue {
     Errand,
     /// "I'll".
     OwnPlan,
-    /// Longer phrases that keep the others from counting.
-    Nothing,
 }
 
 type Sentence<'t> = lexicon::Sentence<'t, Cue>;
 
 static LEXICON: LazyLock<Lexicon<Cue>> = LazyLock::new(|| {
-    let sections = [
-        ("rebuke", Cue::Rebuke),
-        ("denial", Cue::Denial),
-        ("objection", Cue::Objection),
-        ("undo", Cue::Undo),
-        ("courtesy", Cue::Courtesy),
-        ("own-fault", Cue::OwnFault),
-        ("condition", Cue::Condition),
-        ("standing", Cue::Standing),
-        ("directive", Cue::Directive),
-        ("this-once", Cue::ThisOnce),
-        ("pointer", Cue::Pointer),
-        ("deferral", Cue::Deferral),
-        ("later", Cue::Later),
-        ("errand", Cue::Errand),
-        ("own-plan", Cue::OwnPlan),
-        ("nothing", Cue::Nothing),
+    let layers: [&[_]; 4] = [
+        &[("rebuke", Cue::Rebuke), ("undo", Cue::Undo), ("own-fault", Cue::OwnFault), ("errand", Cue::Errand)],
+        &[("denial", Cue::Denial), ("standing", Cue::Standing), ("this-once", Cue::ThisOnce), ("later", Cue::Later)],
+        &[
+            ("objection", Cue::Objection),
+            ("courtesy", Cue::Courtesy),
+            ("deferral", Cue::Deferral),
+            ("condition", Cue::Condition),
+        ],
+        &[("directive", Cue::Directive), ("pointer", Cue::Pointer), ("own-plan", Cue::OwnPlan)],
     ];
-    Lexicon::new("conversation", &sections)
+    Lexicon::new(CONVERSATION, &layers)
 });
 
 /// What had just happened when the person spoke.
@@ -115,16 +111,19 @@ fn correction(sentences: &[Sentence<'_>], situation: &Situation) -> Option<Corre
     let has_acted = !situation.agent_did.is_empty();
     let undone = has_acted && any(Cue::Undo);
     let denies = first.has(Cue::Denial) && !any(Cue::Courtesy) && !first.is_question() && {
-        let says_more = opening.len() > 1 || without_denial(first) != first.text;
+        let says_more = opening.len() > 1 || without_denial(first).contains(char::is_alphanumeric);
         if situation.agent_asked { any(Cue::Standing) && !rules.is_empty() } else { says_more }
     };
-    let objects = (first.has(Cue::Objection) || (situation.was_stopped && is_rule(first)))
+    let is_terse = first.text.len() <= TERSE_BYTES;
+    let objects = (first.has(Cue::Objection) || (situation.was_stopped && is_terse && is_rule(first)))
         && !(first.has(Cue::ThisOnce) || first.has(Cue::Condition) || first.is_question() || situation.agent_asked)
         && (situation.was_stopped
             || is_about(first.text, &situation.agent_did)
             || (has_acted && first.has(Cue::Standing)));
+    let lays_down_rule = opening.iter().any(|sentence| sentence.has(Cue::Objection) && sentence.has(Cue::Standing))
+        && is_about(first.text, &situation.agent_did);
     let instruction = (!rules.is_empty()).then(|| rules[..rules.len().min(2)].join(" "));
-    (any(Cue::Rebuke) || undone || denies || objects).then_some(Correction { instruction, undone })
+    (any(Cue::Rebuke) || undone || denies || objects || lays_down_rule).then_some(Correction { instruction, undone })
 }
 
 fn is_rule(sentence: &Sentence<'_>) -> bool {
@@ -136,8 +135,14 @@ fn is_rule(sentence: &Sentence<'_>) -> bool {
 
 /// `use uv.` from `No, use uv.`
 fn without_denial<'t>(sentence: &Sentence<'t>) -> &'t str {
-    let rest = sentence.text.split_once([',', '，', '、', '—', ' ']).filter(|_| sentence.has(Cue::Denial));
-    rest.map_or(sentence.text, |(_, rest)| rest.trim_start_matches([' ', ',', '-', '—']))
+    static LEAD_IN: LazyLock<Phrases> = LazyLock::new(|| CONVERSATION.phrases("lead-in"));
+    let mut rest = sentence.text;
+    while let Some(after) =
+        LEAD_IN.strip_prefix(rest).filter(|_| sentence.has(Cue::Denial) || sentence.has(Cue::Rebuke))
+    {
+        rest = after.trim_start_matches([' ', ',', '，', '、', ':', '-', '—']);
+    }
+    rest
 }
 
 fn leaves_work(sentence: &Sentence<'_>) -> bool {
@@ -152,8 +157,7 @@ fn is_about(sentence: &str, agent_did: &str) -> bool {
 
 /// The words that say what a text is about. In Korean, Chinese and Japanese, pairs of characters stand in for them.
 fn topics(text: &str) -> impl Iterator<Item = String> {
-    static COMMON: LazyLock<foldhash::HashSet<&str>> =
-        LazyLock::new(|| shared::words::Words::new(&crate::readers::WORDS, "conversation").entries("common").collect());
+    static COMMON: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| CONVERSATION.entries("common").collect());
     let words =
         text.split(|c: char| !c.is_alphanumeric() || is_cjk(c)).filter(|word| word.len() > 1).map(str::to_lowercase);
     let is_content = |c: char| is_cjk(c) && !matches!(c, '\u{3040}'..='\u{309f}');

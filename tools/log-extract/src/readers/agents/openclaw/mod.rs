@@ -1,8 +1,9 @@
 //! OpenClaw's transcript entries, which are the same in files and in [`database`] rows, and its scheduler's [`runs`].
 
+mod audience;
 pub mod database;
-mod groups;
 mod prompt;
+mod result;
 pub mod runs;
 
 use std::borrow::Cow;
@@ -12,10 +13,10 @@ use serde::Deserialize;
 use shared::id;
 use shared::record::Origin;
 
+use self::audience::Audience;
 use self::prompt::{Prompt, Sender};
 use super::conversation::{Conversation, Place, Request};
 use super::json::{self, Arguments, Block, Content, Text};
-use super::judge::Ending;
 use super::transcript::Dialect;
 
 const BOOKKEEPING: &str = "session session_info model_change thinking_level_change custom custom_message compaction branch_summary reset label";
@@ -73,17 +74,6 @@ struct Usage {
     output: Option<u64>,
 }
 
-/// Each tool has details of its own, so no field can be trusted to have one type.
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Details<'a> {
-    #[serde(borrow)]
-    status: Option<Text<'a>>,
-    exit_code: Option<Text<'a>>,
-    error: Option<Text<'a>>,
-    session_id: Option<Text<'a>>,
-}
-
 /// The record of a tool that was called through `tool_call`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -98,9 +88,9 @@ struct Nested<'a> {
 #[derive(Default)]
 pub struct Session {
     id: String,
-    /// Where to look up whether it is a group chat, when no session key has said.
+    /// Where to look up its audience, when no session key has said.
     file: Option<PathBuf>,
-    is_group: bool,
+    audience: Audience,
     is_at_start: bool,
     /// The last id given to a turn for its scheduler's run.
     run: Option<u64>,
@@ -116,7 +106,7 @@ impl Session {
     }
 
     fn with_key(id: &str, key: &str) -> Self {
-        Self { id: id.to_owned(), is_group: groups::is_open_to_others(key), ..Self::default() }
+        Self { id: id.to_owned(), audience: Audience::of_key(key), ..Self::default() }
     }
 }
 
@@ -161,7 +151,7 @@ impl Dialect for Session {
                 assistant(&message, words, &content.blocks, place, conversation)
             }
             "toolResult" if conversation.is_new(place) => {
-                result(&Message { content: Some(content), ..message }, place, conversation);
+                result::translate(&Message { content: Some(content), ..message }, place, conversation);
             }
             "custom" => {
                 let nested = message.details.and_then(Text::parse::<Nested<'_>>);
@@ -169,7 +159,7 @@ impl Dialect for Session {
                     && conversation.awaits(&parent_tool_call_id.get())
                 {
                     let inner = Message { tool_call_id: Some(parent_tool_call_id), tool_name, is_error, ..inner };
-                    result(&inner, place, conversation);
+                    result::translate(&inner, place, conversation);
                 }
             }
             _ => {}
@@ -194,14 +184,18 @@ impl Session {
         if self.is_own_job {
             return conversation.end_turn();
         }
-        self.is_group |= is_in_group;
+        if is_in_group {
+            self.audience = self.audience.max(Audience::Anyone);
+        }
+        let is_owner = message.extra.as_ref().is_some_and(|extra| extra.sender_is_owner == Some(true));
         let (origin, job) = match sender {
-            // `senderIsOwner` is false even for the only allowed user of a direct chat, so it is asked only in groups.
-            Sender::Person if message.extra.as_ref().is_some_and(|extra| extra.sender_is_owner == Some(true)) => {
-                (Origin::Human, None)
-            }
-            Sender::Person if !self.is_group() => (Origin::Human, None),
-            Sender::Person | Sender::Outsider => (Origin::Guest, None),
+            Sender::Person => match self.audience() {
+                Audience::Parent => (Origin::Agent, None),
+                // `senderIsOwner` is false even for the only allowed user of a direct chat, so only groups go by it.
+                Audience::Anyone if !is_owner => (Origin::Guest, None),
+                _ => (Origin::Human, None),
+            },
+            Sender::Outsider => (Origin::Guest, None),
             Sender::Agent => (Origin::Agent, None),
             Sender::Job(name) => (Origin::Tool, Some(name)),
             Sender::Heartbeat => (Origin::Tool, Some("heartbeat")),
@@ -213,9 +207,11 @@ impl Session {
         conversation.request(place, &Request { text: &words, origin, job, run });
     }
 
-    fn is_group(&mut self) -> bool {
-        self.is_group |= self.file.take().is_some_and(|file| groups::is_listed(&file, &self.id));
-        self.is_group
+    fn audience(&mut self) -> Audience {
+        if let Some(file) = self.file.take() {
+            self.audience = self.audience.max(Audience::in_index(&file, &self.id));
+        }
+        self.audience
     }
 }
 
@@ -237,8 +233,8 @@ fn assistant(
         return;
     }
     match &*json::text(message.stop_reason) {
-        // Nobody watches a scheduled job, so there an abort is its timeout.
-        "aborted" if !conversation.is_scheduled() => conversation.interrupt(place),
+        // Where nobody is watching, an abort is a timeout.
+        "aborted" if conversation.is_attended() => conversation.interrupt(place),
         "error" | "aborted" => conversation.provider_error(place, &json::text(message.error_message)),
         _ => {
             conversation.says(place, words);
@@ -255,44 +251,4 @@ fn assistant(
             [usage.input, usage.cache_read, usage.cache_write].into_iter().flatten().fold(0, u64::saturating_add);
         conversation.tokens(input, usage.output.unwrap_or(0));
     }
-}
-
-/// `isError` is false for most failures in some releases, and true for a `grep` without a match in others.
-fn result(message: &Message<'_>, place: Place, conversation: &mut Conversation<'_, '_>) {
-    let details: Details<'_> = message.details.and_then(Text::parse).unwrap_or_default();
-    let (id, tool, process) =
-        (json::text(message.tool_call_id), json::text(message.tool_name), json::text(details.session_id));
-    let (status, error) = (json::text(details.status), json::text(details.error));
-    let text = || message.content.as_ref().map(|content| json::joined(content.texts())).unwrap_or_default();
-    let has_failed = message.is_error == Some(true) || matches!(&*status, "error" | "failed");
-    let code = details.exit_code.and_then(Text::parse).or_else(|| {
-        // Without details, the text's last line is all there is.
-        (tool == "exec" && status.is_empty())
-            .then(|| json::number_after(text().lines().last()?, "(Command exited with code "))?
-    });
-    let ending = match (&*status, code) {
-        ("running", _) => Ending::Background(process.to_string()),
-        ("approval-pending" | "approval-unavailable" | "denied" | "forbidden" | "blocked", _) => Ending::Blocked,
-        _ if error.starts_with("exec denied") => Ending::Blocked,
-        (_, Some(code)) if code != 0 => Ending::Exited(code),
-        _ if has_failed => Ending::Failed,
-        _ => Ending::Exited(0),
-    };
-    let output = || if error.is_empty() { without_trailer(text()) } else { error.clone() };
-    if tool == "process" && !process.is_empty() && (code.is_some() || status == "running") {
-        // The look at the process worked; how the process ended belongs to the command that started it.
-        if conversation.awaits(&process) || !conversation.knows(&process) && code.is_some_and(|code| code != 0) {
-            conversation.result(place, &process, "exec", ending, output);
-        }
-        return conversation.result(place, &id, &tool, Ending::Exited(0), Cow::default);
-    }
-    conversation.result(place, &id, &tool, ending, output);
-}
-
-/// A command's output, without what OpenClaw says around it.
-fn without_trailer(text: Cow<'_, str>) -> Cow<'_, str> {
-    const TRAILERS: [&str; 3] = ["(Command exited with code", "Command not found", "Process exited with code"];
-    let (output, last) = text.trim_end().rsplit_once('\n').unwrap_or(("", &text));
-    let output = if TRAILERS.iter().any(|trailer| last.starts_with(trailer)) { output } else { &text };
-    output.trim_start_matches("(no output)").trim_start_matches("(no new output)").to_owned().into()
 }

@@ -94,6 +94,7 @@ fn own_lines(text: &str) -> Vec<&str> {
     while let Some(line) = lines.next() {
         let is_header = line.ends_with("⟦openclaw:ctx⟧") || (line.contains(" (untrusted") && line.ends_with("):"));
         let is_queued_event = line.starts_with("System: ") || line.starts_with("System (untrusted): ");
+        let is_frame = ["[Queued messages while", "Queued #", "---"].iter().any(|start| line.starts_with(start));
         if line.starts_with("Untrusted context (metadata,") {
             break;
         } else if let Some((_, end)) = ENCLOSURES.iter().find(|(start, _)| line.starts_with(start)) {
@@ -102,7 +103,7 @@ fn own_lines(text: &str) -> Vec<&str> {
             let end = if lines.next_if(|line| line.starts_with("```")).is_some() { "```" } else { "" };
             lines.find(|line| line.trim_end() == end);
         } else if !(line.starts_with("[message_id: ")
-            || (kept.is_empty() && (is_queued_event || line.trim().is_empty())))
+            || (kept.is_empty() && (is_queued_event || is_frame || line.trim().is_empty())))
         {
             kept.push(line);
         }
