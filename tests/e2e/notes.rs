@@ -218,7 +218,9 @@ fn a_walk_takes_notes_and_leaves_documentation() {
         "app/memory/dreaming/rem/2026-03-04.md",
         "app/Cargo.toml",
     ];
-    notes.iter().chain(&others).for_each(|name| drop(home.write(name, "- Backup failed\n")));
+    for name in notes.iter().chain(&others) {
+        home.write(name, "- Backup failed\n");
+    }
     let mut files = home.run("log-extract --list app plain").of("file");
     files.retain(|file| file["format"] == "markdown");
     assert_eq!(column(&files, "file"), json!(notes));

@@ -16,7 +16,8 @@ pub struct Tidy {
 
 impl Tidy {
     pub fn new(document: &str) -> Self {
-        let document = document.trim_start_matches('\u{feff}');
+        // A no-break space, as French typing and pasted text leave, would unmake a heading or a bullet.
+        let document = document.trim_start_matches('\u{feff}').replace(['\u{a0}', '\u{202f}'], " ");
         let mut lines: Vec<&str> =
             if document.contains('\n') { document.lines().collect() } else { document.split('\r').collect() };
         let front_matter = front_matter_length(&lines);

@@ -8,6 +8,9 @@ use shared::words::Phrases;
 
 use super::PROSE;
 
+/// How much of a line is searched. It bounds the work, and a report of a failure comes to the point sooner.
+const SEARCHED_BYTES: usize = 2000;
+
 /// What a word signals. The word lists say more of each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cue {
@@ -108,6 +111,7 @@ pub struct Cues<'a> {
 impl<'a> Cues<'a> {
     /// Words in code spans, paths and identifiers are names, and signal nothing.
     pub fn of(text: &'a str) -> Self {
+        let text = &text[..(0..=text.len().min(SEARCHED_BYTES)).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0)];
         let (phrases, cues) = &*LEXICON;
         let (mut hits, mut ticks, mut counted_to) = (Vec::new(), 0, 0);
         for span in phrases.find_all(text) {
@@ -136,10 +140,15 @@ impl<'a> Cues<'a> {
 
 /// `known-errors.md`, `logs/error`, `--fail`, `error-digest`.
 fn is_in_name(text: &str, span: &Range<usize>) -> bool {
+    let (before, after) = (&text[..span.start], &text[span.end..]);
+    // "pending/done/failed" and "成功/失败" list states.
+    if before.strip_suffix('/').is_some_and(|word| !word.ends_with(' ')) {
+        return true;
+    }
     if !text[span.clone()].starts_with(|c: char| c.is_ascii_alphabetic()) {
         return false;
     }
-    let (before, after) = (&text[..span.start], &text[span.end..]);
+
     let after = after.trim_start_matches(|c: char| c.is_ascii_alphabetic());
     let joins = |rest: &str, marks: &[char]| {
         rest.strip_prefix(marks).is_some_and(|next| next.starts_with(|c: char| c.is_ascii_lowercase()))
@@ -150,6 +159,5 @@ fn is_in_name(text: &str, span: &Range<usize>) -> bool {
     (is_compound && !before.ends_with(" -") && before.len() > 1)
         || before.ends_with(['#', '@'])
         || (joins(after, &['.', '-', '_']) && !after.starts_with("-free"))
-        || before.strip_suffix('/').is_some_and(|word| !word.ends_with(' '))
         || (before.ends_with('.') && is_path())
 }

@@ -5,7 +5,7 @@
 
 use shared::record::Kind;
 
-use super::entry::{Entry, Writer};
+use super::entry::{Entry, Writer, titled};
 use super::judge::{Setting, Verdict, judge};
 use super::label::{Field, Role};
 use super::place::Genre;
@@ -85,7 +85,11 @@ impl<'a, 'w, 'sink> Section<'a, 'w, 'sink> {
             self.close();
             let mut list = Section::new(&node.children, &inner, self.writer);
             list.take_all(&node.children);
-            // The last of them is still open to a cause or a fix that follows the list.
+            // What follows the list may answer its last problem, but a lesson is not pinned on one of several.
+            if !self.has_answer && (node.children.len() > 1 || node.children.iter().any(|only| only.text.contains('→')))
+            {
+                list.close();
+            }
             (self.open, self.found) = (list.open.take(), self.found || list.found);
             return;
         }
@@ -213,6 +217,10 @@ impl<'a, 'w, 'sink> Section<'a, 'w, 'sink> {
     fn start_at_line(&mut self, node: &'a Node) {
         self.close();
         let mut entry = Entry { end_line: node.end_line, ..Entry::at(node, self.scope) };
+        if node.role() == Some(Role::Status) && node.stamp.is_empty() && !node.is_row() {
+            // "Status: failed" does not say what did.
+            entry.title = entry.context.clone();
+        }
         entry.add(Field::with_role(Role::Problem, node.lead()));
         let others = node.fields.iter().skip(usize::from(!node.is_row()));
         others.filter(|field| field.role != Some(Role::Problem)).for_each(|field| entry.add(field.clone()));
@@ -258,10 +266,7 @@ impl<'a, 'w, 'sink> Section<'a, 'w, 'sink> {
         let Some(mut entry) = self.open.take() else { return };
         let Some(statement) = entry.joined(Role::Problem).or_else(|| entry.joined(Role::Cause)) else { return };
         let problem = entry.without_remedy(&statement);
-        let text = match entry.title.as_deref().filter(|title| !problem.contains(title)) {
-            Some(title) => format!("{title}: {problem}"),
-            None => problem,
-        };
+        let text = titled(entry.title.as_deref(), problem);
         let is_correction = entry.values(Role::Correction).next().is_some();
         self.write(if is_correction { Kind::Correction } else { Kind::Failure }, text, &entry);
     }

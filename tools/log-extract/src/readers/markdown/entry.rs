@@ -13,6 +13,9 @@ use super::stamp::{self, Stamp};
 use super::tree::Node;
 use crate::sink::Sink;
 
+/// Far more than fit in an event.
+const MOST_FIELDS: usize = 256;
+
 /// One incident, correction or lesson.
 #[derive(Default)]
 pub struct Entry {
@@ -70,7 +73,7 @@ impl Entry {
     pub fn add(&mut self, field: Field) {
         let is_blank = label::is_placeholder(&field.value);
         self.has_blank |= is_blank;
-        if !is_blank && !label::is_nothing(&field.value) {
+        if !is_blank && !label::is_nothing(&field.value) && self.fields.len() < MOST_FIELDS {
             self.fields.push(field);
         }
     }
@@ -87,6 +90,11 @@ impl Entry {
         self.fields.iter().filter(|field| field.role.is_none()).map(|field| field.value.as_str())
     }
 
+    pub fn has_remedy(&self) -> bool {
+        !self.remedies.is_empty()
+            || self.fields.iter().any(|field| matches!(field.role, Some(Role::Rule | Role::Repair)))
+    }
+
     /// Takes the remedy out of a statement of the problem, and returns what is left.
     pub fn without_remedy(&mut self, statement: &str) -> String {
         let from = if let Verdict::Problem(end) = judge(statement, Setting::Troubled) { end } else { 0 };
@@ -99,7 +107,7 @@ impl Entry {
 
     /// Its rule for next time, and its one-time repair. `presumed` is the mood of a remedy that shows none.
     pub fn rule_and_repair(&self, presumed: Mood) -> (Option<String>, Option<String>) {
-        let has_other_remedy = self.fields.iter().any(|field| matches!(field.role, Some(Role::Rule | Role::Repair)));
+        let has_other_remedy = self.has_remedy();
         let labelled = self.fields.iter().filter_map(|field| {
             let text = field.value.as_str();
             let mood = match field.role? {
@@ -129,6 +137,15 @@ impl Entry {
         let in_mood = |wanted| remedies.iter().filter(move |(_, mood)| *mood == wanted).map(|(text, _)| *text);
         (join(in_mood(Mood::Order)), join(in_mood(Mood::Report)))
     }
+}
+
+/// A statement with its title in front, unless it already has all the title's words.
+pub fn titled(title: Option<&str>, statement: String) -> String {
+    let said = statement.to_lowercase();
+    let adds_words = |title: &&str| {
+        title.to_lowercase().split(|c: char| !c.is_alphanumeric()).take(32).any(|word| !said.contains(word))
+    };
+    title.filter(adds_words).map(|title| format!("{title}: {statement}")).unwrap_or(statement)
 }
 
 /// Several values as one text.

@@ -3,18 +3,14 @@
 //! A failure word alone is right half the time. So each one is read in its clause, which may deny it, make it a
 //! condition, use it as a name or say that it was repaired; and a weak word needs the heading or another word to agree.
 
-use std::ops::Range;
-
 use shared::words::is_cjk;
 
 use super::cue::{Cue, Cues, Hit};
-use super::label;
 use super::remedy::{self, Mood};
+use super::{label, printed};
 
-/// How much of a line is judged. It bounds the work, and a report of a failure comes to the point sooner.
-const JUDGED_BYTES: usize = 2000;
-const HTTP_FAILURES: [&str; 15] =
-    ["400", "401", "402", "403", "404", "408", "409", "413", "422", "429", "500", "502", "503", "504", "529"];
+/// A line that comes this late to its failure is mostly about something else.
+const ASIDE_AFTER_CHARS: usize = 160;
 
 /// What the headings above a line make likely.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,44 +45,70 @@ impl Verdict {
 }
 
 pub fn judge(text: &str, setting: Setting) -> Verdict {
-    let end = (0..=text.len().min(JUDGED_BYTES)).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);
-    let mut line = Cues::of(&text[..end]);
-    line.hits.extend(machine_errors(&line));
+    let mut line = Cues::of(text);
+    line.hits.extend(printed::errors(&line));
     line.hits.sort_by_key(|hit| hit.span.start);
     if is_unreal(&line) {
         return Verdict::Unreal;
     }
-    let (mut weight, mut first, mut denied_until) = (0, None, None);
-    let (mut has_word, mut repaired) = (false, false);
-    for (index, hit) in line.hits.iter().enumerate() {
-        if ![Cue::Failed, Cue::Trouble, Cue::Vague, Cue::Cross].iter().any(|cue| hit.is(*cue)) {
-            continue;
-        }
-        let word = Word { line: &line, hit, index };
-        if word.is_denied(denied_until) {
-            denied_until = Some(hit.span.end);
-        } else if !word.is_supposed() && !word.is_a_name() {
-            if weight < 2 && word.is_repaired() {
-                repaired = true;
-            } else if word.weight() > 0 {
-                weight += word.weight();
-                has_word |= !hit.is(Cue::Cross);
-                first.get_or_insert(hit.span.end);
+    let tally = Tally::of(&line);
+    let is_ours = line.has(Cue::Own) || !(setting == Setting::Outside || line.has(Cue::Hearsay));
+    let is_praise = text.starts_with('✅') || (text.contains('✅') && !line.has(Cue::Failed));
+    let is_aside = tally.first.is_some_and(|end| text[..end].chars().count() > ASIDE_AFTER_CHARS);
+    let needed = 2 + u32::from(is_praise || is_aside) - u32::from(setting == Setting::Troubled && !is_praise);
+    match tally.first {
+        _ if !is_ours => Verdict::Silent,
+        _ if tally.is_repaired => Verdict::Repaired,
+        _ if line.has(Cue::AllClear) && !line.has(Cue::Failed) && !line.has(Cue::But) => Verdict::Clear,
+        Some(end) if tally.has_word && tally.weight >= needed => Verdict::Problem(end),
+        _ if line.starts_with(Cue::IfBefore) => Verdict::Unreal,
+        _ if line.starts_with(Cue::Repaired) && line.hits[0].span.end + 4 < text.len() => Verdict::Repaired,
+        None if tally.denied_until.is_some() => Verdict::Clear,
+        _ => Verdict::Silent,
+    }
+}
+
+/// What a line's failure words add up to.
+#[derive(Default)]
+struct Tally {
+    weight: u32,
+    /// Where the first word that counts ends.
+    first: Option<usize>,
+    /// Whether more than a ❌ counts.
+    has_word: bool,
+    is_repaired: bool,
+    denied_until: Option<usize>,
+}
+
+impl Tally {
+    fn of(line: &Cues<'_>) -> Self {
+        let (mut tally, mut supposed_until, mut counted_until) = (Self::default(), None, None);
+        for (index, hit) in line.hits.iter().enumerate() {
+            if ![Cue::Failed, Cue::Trouble, Cue::Vague, Cue::Cross].iter().any(|cue| hit.is(*cue)) {
+                continue;
+            }
+            let word = Word { line, hit, index };
+            let shares_sentence = |end: Option<usize>| {
+                end.and_then(|end| line.text.get(end..hit.span.start)).is_some_and(|gap| !ends_sentence(gap))
+            };
+            if word.is_denied(tally.denied_until) {
+                tally.denied_until = Some(hit.span.end);
+            } else if word.is_supposed() || (shares_sentence(supposed_until) && !word.is_past()) {
+                supposed_until = Some(hit.span.end);
+            } else if word.is_a_name() {
+                continue;
+            } else if tally.weight < 2 && word.is_repaired() {
+                tally.is_repaired = true;
+            } else if let weight @ 1.. = word.weight() {
+                // Weak words agree only within a sentence; any long paragraph has two of them.
+                let agrees = weight > 1 || tally.weight != 1 || shares_sentence(counted_until);
+                tally.weight += if agrees { weight } else { 0 };
+                tally.has_word |= !hit.is(Cue::Cross);
+                tally.first.get_or_insert(hit.span.end);
+                counted_until = Some(hit.span.end);
             }
         }
-    }
-    let is_ours = line.has(Cue::Own) || !(setting == Setting::Outside || line.has(Cue::Hearsay));
-    let is_enough = weight + u32::from(setting == Setting::Troubled) >= if text.starts_with('✅') { 3 } else { 2 };
-    let ends_well = line.has(Cue::AllClear);
-    match first {
-        _ if !is_ours => Verdict::Silent,
-        _ if repaired => Verdict::Repaired,
-        _ if ends_well && !line.has(Cue::Failed) && !line.has(Cue::But) => Verdict::Clear,
-        Some(end) if has_word && is_enough => Verdict::Problem(end),
-        _ if line.starts_with(Cue::IfBefore) => Verdict::Unreal,
-        _ if line.starts_with(Cue::Repaired) && line.hits[0].span.end + 4 < end => Verdict::Repaired,
-        None if denied_until.is_some() => Verdict::Clear,
-        _ => Verdict::Silent,
+        tally
     }
 }
 
@@ -99,73 +121,6 @@ fn is_unreal(line: &Cues<'_>) -> bool {
         || line.starts_with(Cue::Plan)
         || is_order(line)
         || (after_cross.len() < text.len() && remedy::mood(after_cross) == Mood::Order)
-}
-
-/// What programs print: `ENOSPC`, `TypeError`, `ERR_TOO_MANY_REDIRECTS`, a bare 429, an exit code other than 0.
-fn machine_errors(line: &Cues<'_>) -> Vec<Hit> {
-    let text = line.text;
-    let follows = |cue, at: usize| {
-        let last = line.hits.iter().rfind(|hit| hit.span.end <= at);
-        last.is_some_and(|hit| hit.is(cue) && text[hit.span.end..at].chars().all(|c| " :=(`".contains(c)))
-    };
-    let (mut found, mut at) = (Vec::new(), 0);
-    for piece in text.split_inclusive(|c: char| !c.is_ascii_alphanumeric() && c != '_') {
-        let token = piece.trim_end_matches(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-        let span = at..at + token.len();
-        at += piece.len();
-        let is_failure = match token.as_bytes() {
-            [b'1'..=b'9', ..] if HTTP_FAILURES.contains(&token) => {
-                (follows(Cue::Status, span.start) && !is_quantity(&text[span.end..]))
-                    || (is_bare_status(text, &span) && !follows(Cue::Numbered, span.start))
-            }
-            [b'1'..=b'9', ..] => token.len() <= 3 && follows(Cue::Exit, span.start),
-            [b'A'..=b'Z', ..] => is_error_name(token),
-            _ => false,
-        };
-        found.extend(is_failure.then(|| Hit::new(span, Cue::Trouble)));
-    }
-    found
-}
-
-fn is_error_name(token: &str) -> bool {
-    const STARTS: [&str; 13] = [
-        "ERR_",
-        "ENOSPC",
-        "ENOENT",
-        "ENOMEM",
-        "ENOT",
-        "ECONN",
-        "EACCES",
-        "EPERM",
-        "EPIPE",
-        "EADDR",
-        "ETIMEDOUT",
-        "EMFILE",
-        "EROFS",
-    ];
-    STARTS.iter().any(|start| token.starts_with(start))
-        || ["SIGKILL", "SIGSEGV", "EBUSY", "EAI_AGAIN", "EHOSTUNREACH"].contains(&token)
-        || ["Error", "Exception"].iter().any(|end| token.len() > end.len() && token.ends_with(end))
-}
-
-/// Whether a unit or a counted noun follows a number: `404 MB`, `429 photos`, `403개`.
-fn is_quantity(after: &str) -> bool {
-    let next = after.trim_start();
-    let word = next.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-    let links =
-        ["", "on", "from", "for", "again", "when", "while", "at", "and", "after", "twice", "all", "in", "на", "при"];
-    next.starts_with(['%', '+', '/', '개', '건', '명', '원', '个', '条', '件', '元', '円', '字', '次'])
-        || (after.starts_with(['.', ',', '-']) && after[1..].starts_with(|c: char| c.is_ascii_digit()))
-        || !(links.contains(&word)
-            || word.starts_with(is_cjk)
-            || (word.len() > 2 && word.starts_with(char::is_uppercase)))
-}
-
-fn is_bare_status(text: &str, span: &Range<usize>) -> bool {
-    let before = &text[..span.start];
-    let stands_alone = before.ends_with([' ', '(', '（']) || before.ends_with(is_cjk);
-    let is_value = before.trim_end().ends_with([':', '：', '=', '|', '→']) || before.ends_with(" to ");
-    stands_alone && !is_value && !text[span.clone()].ends_with("00") && !is_quantity(&text[span.end..])
 }
 
 /// A failure word in its line.
@@ -228,10 +183,13 @@ impl Word<'_> {
             || self.after(Cue::NotAfter).any(|gap| is_near(&gap.replace([':', '：'], " "), 1))
     }
 
+    fn is_past(&self) -> bool {
+        self.line.text[self.hit.span.clone()].split(' ').any(|word| word.ends_with("ed"))
+    }
+
     fn is_supposed(&self) -> bool {
         // In "when I retried, it failed" the past tense outweighs the "when".
-        let is_past = self.line.text[self.hit.span.clone()].ends_with("ed")
-            || self.line.text[self.hit.span.clone()].ends_with("ed out");
+        let is_past = self.is_past();
         self.before(Cue::IfBefore).any(|gap| !is_past || is_near(gap, 4))
             || self.after(Cue::IfAfter).any(|gap| is_near(gap, 1))
             || self.before(Cue::GuardBefore).any(|gap| is_near(gap, if is_past { 1 } else { 4 }))

@@ -13,6 +13,7 @@ mod judge;
 mod label;
 mod onset;
 mod place;
+mod printed;
 mod register;
 mod remedy;
 mod scope;

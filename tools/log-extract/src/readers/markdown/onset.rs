@@ -8,6 +8,9 @@ use super::label::{self, Role};
 use super::scope::{Scope, Topic};
 use super::tree::Node;
 
+/// In characters.
+const SHORT_LINE: usize = 80;
+
 /// What a line, item or row says where it stands. `is_first` is whether its section has had no incident yet.
 pub fn verdict(node: &Node, scope: &Scope<'_>, is_first: bool) -> Verdict {
     let lead = node.lead();
@@ -21,7 +24,13 @@ pub fn verdict(node: &Node, scope: &Scope<'_>, is_first: bool) -> Verdict {
         fields.any(|field| matches!(field.role, Some(Role::Cause | Role::Repair)))
     };
     let whole = Verdict::Problem(0);
-    match (judge(lead, scope.setting), scope.topic) {
+    // Under a heading about trouble most lines hold a weak word, and are still only its discussion.
+    let setting = if scope.setting == Setting::Troubled && lead.chars().count() > SHORT_LINE {
+        Setting::Plain
+    } else {
+        scope.setting
+    };
+    match (judge(lead, setting), scope.topic) {
         (Verdict::Repaired, _) => Verdict::Repaired,
         _ if node.checkbox().is_some() => Verdict::Silent,
         // "Two jobs failed:" only introduces them.

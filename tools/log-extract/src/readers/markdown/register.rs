@@ -6,7 +6,7 @@ use shared::outline::Shape;
 use shared::record::Kind;
 
 use super::echo;
-use super::entry::{Entry, Writer, is_quotation, join};
+use super::entry::{Entry, Writer, is_quotation, join, titled};
 use super::judge::{Setting, judge};
 use super::label::{self, Field, Role};
 use super::place::Genre;
@@ -149,31 +149,7 @@ fn write(mut entry: Entry, scope: &Scope<'_>, writer: &mut Writer<'_, '_>) {
     let category = entry.title.as_deref().filter(is_category).or(entry.values(Role::Category).next()).map(label::bare);
     let title = entry.title.as_deref().filter(|title| !is_category(title)).map(without_severity);
     let has_problem = entry.values(Role::Problem).next().is_some();
-    let told = join(entry.values(Role::Summary).take(1).chain(entry.values(Role::Problem)));
-    let prose: Vec<String> = entry.prose().take(8).map(str::to_owned).collect();
-    let statement = match (told, prose.first()) {
-        (Some(told), Some(lead)) if title.is_none() && entry.fields[0].role.is_none() => {
-            Some(format!("{lead}: {told}"))
-        }
-        (Some(told), _) => Some(told),
-        (None, lead) => {
-            // With no other field to say what went wrong, "Correction" says it.
-            let correction = entry.joined(Role::Correction).filter(|_| lead.is_none());
-            let has_remedy = entry.fields.iter().any(|field| matches!(field.role, Some(Role::Rule | Role::Repair)));
-            let tells_the_mistake = |text: &str| match remedy::mood(text) {
-                Mood::Order => false,
-                mood => {
-                    has_remedy
-                        || (mood == Mood::Report && !is_quotation(text))
-                        || judge(text, Setting::Plain).is_problem()
-                }
-            };
-            if correction.as_deref().is_some_and(|text| tells_the_mistake(text)) {
-                entry.fields.retain(|field| field.role != Some(Role::Correction));
-            }
-            lead.cloned().or(correction).or_else(|| entry.joined(Role::Quote))
-        }
-    };
+    let statement = take_statement(&mut entry, title.is_some());
     let has_content = statement.is_some() || entry.fields.iter().any(tells_something);
     if !has_content && (entry.has_blank || title.is_none() || entry.stamp.is_empty()) {
         return;
@@ -187,28 +163,49 @@ fn write(mut entry: Entry, scope: &Scope<'_>, writer: &mut Writer<'_, '_>) {
     }
     let statement = statement.map(|statement| entry.without_remedy(&statement));
     let text = match (title.as_deref(), statement) {
-        (Some(title), Some(statement)) if !statement.contains(title) => format!("{title}: {statement}"),
-        (_, Some(statement)) => statement,
+        (title, Some(statement)) => titled(title, statement),
         (Some(title), None) => entry.without_remedy(title),
         (None, None) => [Role::Context, Role::Cause, Role::Rule, Role::Repair]
             .into_iter()
             .find_map(|role| entry.joined(role))
             .unwrap_or_default(),
     };
-    if !entry.fields.iter().any(|field| matches!(field.role, Some(Role::Rule | Role::Repair | Role::Correction)))
-        && entry.remedies.is_empty()
-    {
-        // An instruction is its own fix.
-        let order = prose
-            .iter()
+    if !entry.has_remedy() && entry.values(Role::Correction).next().is_none() {
+        // An instruction is its own fix. The first line is asked last, since it is more likely the mistake.
+        let is_order = |text: &&str| remedy::mood(text) == Mood::Order && !judge(text, Setting::Plain).is_problem();
+        let order = entry
+            .prose()
             .skip(1)
-            .chain(prose.first())
-            .chain(&title)
-            .find(|text| remedy::mood(text) == Mood::Order && !judge(text, Setting::Plain).is_problem());
-        entry.remedies.extend(order.map(|order| (order.clone(), Mood::Order)));
+            .chain(entry.prose().take(1))
+            .chain(title.as_deref())
+            .find(is_order)
+            .map(str::to_owned);
+        entry.remedies.extend(order.map(|order| (order, Mood::Order)));
     }
     entry.context = entry.joined(Role::Context).or(entry.context);
     writer.problem(kind, text, &entry);
+}
+
+/// What went wrong, from the first kind of field that says so.
+fn take_statement(entry: &mut Entry, has_title: bool) -> Option<String> {
+    let lead = entry.prose().next().map(str::to_owned);
+    if let Some(told) = join(entry.values(Role::Summary).take(1).chain(entry.values(Role::Problem))) {
+        // With no heading, the line that opens the entry is its title.
+        let opening =
+            entry.fields.first().filter(|first| !has_title && matches!(first.role, None | Some(Role::Context)));
+        return Some(titled(opening.map(|first| first.value.trim_end_matches('.')), told));
+    }
+    let Some(correction) = entry.joined(Role::Correction).filter(|_| lead.is_none()) else {
+        return lead.or_else(|| entry.joined(Role::Quote));
+    };
+    // With no other field to say what went wrong, "Correction" says it. Worded as an instruction, it is the remedy too.
+    let is_only_the_mistake = match remedy::mood(&correction) {
+        Mood::Order => false,
+        Mood::Report if !is_quotation(&correction) => true,
+        _ => judge(&correction, Setting::Troubled).is_problem(),
+    };
+    entry.fields.retain(|field| !(is_only_the_mistake && field.role == Some(Role::Correction)));
+    Some(correction)
 }
 
 fn kind_of(

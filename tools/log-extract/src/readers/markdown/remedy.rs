@@ -38,7 +38,7 @@ pub fn mood(text: &str) -> Mood {
 pub fn starts_as_order(cues: &Cues<'_>) -> bool {
     let Some(verb) = cues.hits.first().filter(|_| cues.starts_with(Cue::Imperative)) else { return false };
     let rest = &cues.text[verb.span.end..];
-    let is_subject = rest.starts_with(':') || rest.starts_with(" of ");
+    let is_subject = rest.split(' ').take(3).any(|word| word.ends_with(':')) || rest.starts_with(" of ");
     let has_own_verb =
         cues.hits[1..].iter().take_while(|hit| !hit.is(Cue::IfBefore) && !hit.is(Cue::Rule)).any(|hit| {
             let gap = &cues.text[verb.span.end.min(hit.span.start)..hit.span.start];

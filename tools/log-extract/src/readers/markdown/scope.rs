@@ -113,7 +113,11 @@ impl<'a> Scope<'a> {
         let topic = topic_of(node, &title).filter(|_| !is_document_title);
         // What makes a heading's bullets to-dos or problems does not reach into its sub-headings.
         inner.topic = topic.or(self.topic.filter(|topic| *topic != Topic::Problems || !node.is_heading()));
-        if node.role().is_none() && topic.is_none() && !is_document_title && !HEADINGS.generic.equals(&title) {
+        if matches!(node.role(), None | Some(Role::Job | Role::Project))
+            && topic.is_none()
+            && !is_document_title
+            && !HEADINGS.generic.equals(&title)
+        {
             inner.subject = Some(node);
         }
         Some(inner)

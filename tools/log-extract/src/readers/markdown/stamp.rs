@@ -10,6 +10,9 @@ use shared::timestamp::offset_seconds;
 
 use super::NAMES;
 
+/// How far into a heading a stamp is looked for.
+const SEARCHED_BYTES: usize = 300;
+
 /// Each language lists its twelve months in order, a line each.
 static MONTHS: LazyLock<HashMap<&str, u32>> = LazyLock::new(|| {
     let months = NAMES.lines("months").zip((1..=12).cycle());
@@ -64,7 +67,7 @@ pub fn leading(line: &str, today: NaiveDate) -> (Stamp, &str) {
 /// The first date and time anywhere in a heading, and the heading without any.
 pub fn in_heading(heading: &str, today: NaiveDate) -> (Stamp, String) {
     let (mut first, mut title, mut rest) = (Stamp::default(), String::new(), heading);
-    while let Some(c) = rest.chars().next() {
+    while let Some(c) = rest.chars().next().filter(|_| heading.len() - rest.len() < SEARCHED_BYTES) {
         // `v2026.4.9` is a version.
         let starts_word =
             !title.trim_end_matches('-').ends_with(|c: char| c.is_ascii_alphanumeric() || "./:".contains(c));
@@ -80,6 +83,7 @@ pub fn in_heading(heading: &str, today: NaiveDate) -> (Stamp, String) {
             rest = &rest[c.len_utf8()..];
         }
     }
+    title.push_str(rest);
     let title = without_separators(&title).trim_end_matches([' ', '-', '—', '–', '|', ',', '&', '·']);
     (first, title.to_owned())
 }
