@@ -159,8 +159,8 @@ impl Word<'_> {
     /// `denied_until` is the end of the last denied word, whose denial covers a list: "no errors, crashes or timeouts".
     fn is_denied(&self, denied_until: Option<usize>) -> bool {
         let value = self.rest().trim_start_matches(|c: char| c.is_ascii_alphabetic());
-        if value.starts_with('=') {
-            return starts_with_zero(&value[1..]);
+        if let Some(count) = value.strip_prefix('=') {
+            return starts_with_zero(count);
         }
         let before = &self.line.text[..self.hit.span.start];
         let is_listed = |gap: &str| {

@@ -103,8 +103,7 @@ impl Field {
 
 /// A line's fields; there is always one. `bold` is the length of its bold lead, which is a label even with no colon.
 pub fn fields(line: &str, bold: usize) -> Vec<Field> {
-    let colons =
-        || line.match_indices([':', '：']).take(32).filter(|(at, _)| line[..*at].matches('`').count() % 2 == 0);
+    let colons = || line.match_indices([':', '：']).take(32).filter(|(at, _)| is_outside_code(&line[..*at]));
     let by_colon =
         || colons().next().and_then(|(at, colon)| Some((Field::labelled(&line[..at], "")?, at + colon.len())));
     let by_bold = || {
@@ -138,6 +137,11 @@ fn label_at_end(text: &str) -> Option<(Field, usize)> {
             || text[..start].ends_with('|');
         is_part.then_some((field, start))
     })
+}
+
+/// Whether the place that follows this text is in no code span.
+pub fn is_outside_code(before: &str) -> bool {
+    before.matches('`').count().is_multiple_of(2)
 }
 
 fn trimmed(value: &str) -> String {

@@ -104,12 +104,9 @@ fn heads_one_entry(node: &Node) -> bool {
     }
     let has_entries = children().any(is_own_entry);
     if has_fields {
-        // "## 2026-04-10" may hold a bullet with its lesson, and then another.
-        let starts_with_bullet =
-            node.text.is_empty() && children().next().is_some_and(|first| first.is_item() && first.role().is_none());
-        return !starts_with_bullet
-            && !(has_entries && node.text.is_empty())
-            && (!node.stamp.is_empty() || !has_entries || node.block.shape != Shape::Heading(1));
+        // A bare day may hold a bullet with its lesson, and then another.
+        let starts_with_bullet = children().next().is_some_and(|first| first.is_item() && first.role().is_none());
+        return !(node.text.is_empty() && (starts_with_bullet || has_entries));
     }
     let is_named =
         node.text.contains(char::is_alphabetic) && (node.role().is_none() || !node.fields[0].value.is_empty());

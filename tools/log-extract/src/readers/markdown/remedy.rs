@@ -6,6 +6,7 @@ use shared::words::is_cjk;
 
 use super::cue::{Cue, Cues};
 use super::judge::{Setting, judge};
+use super::label::is_outside_code;
 
 const ARROWS: [&str; 5] = ["→", "->", "=>", "⇒", "➡"];
 
@@ -70,7 +71,7 @@ pub fn split(text: &str, from: usize) -> Told<'_> {
         let pieces = cuts.into_iter().map(|(at, mark)| {
             (text[..from + at].trim_end(), text[from + at + mark.len()..].trim_start_matches([' ', '\u{fe0f}']))
         });
-        pieces.filter(|(before, after)| before.matches('`').count() % 2 == 0 && after.contains(char::is_alphabetic))
+        pieces.filter(|(before, after)| is_outside_code(before) && after.contains(char::is_alphabetic))
     };
     // An arrow also means "then" and "result": what follows it may be more of the problem.
     for (problem, after) in cuts(&ARROWS) {
