@@ -60,11 +60,8 @@ pub fn claim(reply: &str) -> Option<Claim> {
         return None;
     }
     let asserts = |sentence: &Sentence<'_, Cue>, cue| {
-        let is_heading = sentence.text.trim_end_matches('*').ends_with([':', '：']);
-        sentence.has(cue)
-            && !sentence.has(Cue::Hedge)
-            && !sentence.is_question()
-            && !(is_heading && cue == Cue::AllIsWell)
+        let is_heading = cue == Cue::AllIsWell && sentence.text.trim_end_matches('*').ends_with([':', '：']);
+        sentence.has(cue) && !(sentence.has(Cue::Hedge) || sentence.is_question() || is_heading)
     };
     let is_claimed = |deed: &Deed| sentences.iter().any(|said| asserts(said, Cue::Did(*deed)));
     let deeds: Vec<Deed> = CLAIMED.into_iter().filter(is_claimed).collect();

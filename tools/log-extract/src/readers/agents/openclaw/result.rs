@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 
 use serde::Deserialize;
+use shared::cause;
 
 use super::Message;
 use crate::readers::agents::conversation::{Conversation, Place};
@@ -53,7 +54,7 @@ pub fn translate(message: &Message<'_>, place: Place, conversation: &mut Convers
         },
     };
     let output = || match split_trailer(&text()) {
-        ("", trailer) if code.is_none() => trailer.to_owned().into(),
+        (output, trailer @ "Command not found") if cause::line(output).is_none() => trailer.to_owned().into(),
         // A failed fetch goes on with a warning to the model, and then the page.
         (output, _) => output.split(": SECURITY NOTICE:").next().unwrap_or(output).to_owned().into(),
     };
