@@ -1,5 +1,8 @@
 //! The agents' stores, and what is made of a conversation.
 
+// A test that cannot build its input should fail right there.
+#![allow(clippy::unwrap_used)]
+
 mod claude;
 mod codex;
 mod database;
