@@ -23,10 +23,13 @@ impl Level {
 
     /// The level that logging libraries mean by a word, in any letter case.
     pub fn named(word: &str) -> Option<Self> {
+        // Most words are turned away here.
+        if !matches!(word.bytes().next()? | 0x20, b'c'..=b'f' | b'i' | b'n' | b's' | b't' | b'v' | b'w' | 0x80..) {
+            return None;
+        }
         let mut buffer = [0; 13];
         let lower = buffer.get_mut(..word.len())?;
-        lower.copy_from_slice(word.as_bytes());
-        lower.make_ascii_lowercase();
+        lower.iter_mut().zip(word.bytes()).for_each(|(lower, byte)| *lower = byte.to_ascii_lowercase());
         Some(match &*lower {
             b"trace" | b"trc" | b"verbose" | b"vrb" | b"finer" | b"finest" | b"silly" => Self::Trace,
             b"debug" | b"dbg" | b"dbug" | b"debu" | b"fine" => Self::Debug,

@@ -57,6 +57,9 @@ struct Phrase {
     text: String,
     /// Whether a word may go on after it.
     open: bool,
+    /// Its [`head`], and which bits of that it fills.
+    head: u64,
+    mask: u64,
     cue: Cue,
 }
 
@@ -78,7 +81,11 @@ static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
             let mut spellings = vec![bare.to_owned(), bare.replace('\'', "’"), capital, bare.to_uppercase()];
             spellings.retain(|spelling| !spelling.eq_ignore_ascii_case(bare));
             for text in spellings.into_iter().chain([bare.to_owned()]) {
-                phrases.push((slot(text.as_bytes()), Phrase { text, open, cue }));
+                let mask = u64::MAX >> (64 - 8 * text.len().clamp(1, 8));
+                phrases.push((
+                    slot(text.as_bytes()),
+                    Phrase { head: head(text.as_bytes()) & mask, mask, text, open, cue },
+                ));
             }
         }
     }
@@ -94,7 +101,10 @@ static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
 const FOLDED: [u8; 256] = {
     let (mut table, mut byte) = ([0; 256], 0);
     while byte < 256 {
-        if byte >= 0x80 || (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_' {
+        if (byte as u8).is_ascii_digit() {
+            // Past the letters, so that a number does not look like the start of a word.
+            table[byte] = (27 + byte as u8 % 5) | 32;
+        } else if byte >= 0x80 || (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_' {
             table[byte] = byte as u8 & 31 | 32;
         }
         byte += 1;
@@ -104,6 +114,12 @@ const FOLDED: [u8; 256] = {
 
 fn slot(bytes: &[u8]) -> usize {
     (0..3).fold(0, |slot, at| slot << 5 | usize::from(bytes.get(at).map_or(0, |byte| FOLDED[usize::from(*byte)] & 31)))
+}
+
+/// The first eight bytes without their letter case, by which one comparison dismisses most phrases.
+fn head(bytes: &[u8]) -> u64 {
+    let short = || bytes.iter().rev().fold(0, |head, byte| head << 8 | u64::from(*byte));
+    bytes.first_chunk().map_or_else(short, |first| u64::from_le_bytes(*first)) | u64::from_le_bytes([0x20; 8])
 }
 
 pub fn is_word_char(c: char) -> bool {
@@ -123,19 +139,19 @@ pub fn scan(text: &str, mut each: impl FnMut(Cue, Range<usize>)) {
         in_word = in_word << 1 | (folded >> 5 & !(byte >> 7));
         // No branch on where words start, since the processor cannot predict it.
         let place = first[window] * u16::from(in_word & 0b1100 != 0b1100);
-        if place == 0 || end < free_from + 2 || !text.is_char_boundary(end - 2) {
+        if place == 0 || end < free_from + 2 {
             continue;
         }
-        let (before, rest) = text.split_at(end - 2);
-        if before.ends_with(is_word_char) && rest.starts_with(is_word_char) {
-            continue;
-        }
+        let Some((before, rest)) = text.split_at_checked(end - 2) else { continue };
+        let head = head(rest.as_bytes());
         let mut candidates = phrases[usize::from(place) - 1..].iter().take_while(|(slot, _)| *slot == window);
-        let found = candidates.find(|(_, Phrase { text, open, .. })| {
-            rest.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text))
+        let found = candidates.find(|(_, Phrase { text, open, head: own, mask, .. })| {
+            head & mask == *own
+                && rest.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text))
                 && (*open || !rest[text.len()..].starts_with(is_word_char))
         });
-        if let Some((_, phrase)) = found {
+        if let Some((_, phrase)) = found.filter(|_| !(before.ends_with(is_word_char) && rest.starts_with(is_word_char)))
+        {
             let ending = rest[phrase.text.len()..].chars().take_while(|c| is_word_char(*c));
             let ending = if phrase.text.ends_with(is_word_char) { ending.map(char::len_utf8).sum() } else { 0 };
             free_from = before.len() + phrase.text.len() + ending;

@@ -62,22 +62,24 @@ impl Meaning {
         let end = (0..=entry.message.len().min(READ_BYTES)).rfind(|end| entry.message.is_char_boundary(*end));
         let text = &entry.message[..end.unwrap_or(0)];
         let mut meaning = Self { exit_code: entry.exit_code, ..Self::default() };
-        if entry.level.is_none_or(|level| level > Level::Debug) {
-            lexicon::scan(text, |cue, at| meaning.take(cue, text, at, entry.level));
-        }
+
         let by_level = entry.level >= Some(Level::Error) && !is_none(text);
         let by_name = entry.level.is_none_or(|level| level >= Level::Warn) && trace::names_an_exception(text);
         if by_level || by_name || entry.succeeded == Some(false) || options.user_calls_it_a_failure(&entry.message) {
             meaning.says = Says::Failure;
         } else if entry.succeeded == Some(true) {
-            meaning.says = meaning.says.max(Says::Passed);
+            meaning.says = Says::Passed;
+        }
+        if entry.level.is_none_or(|level| level > Level::Debug) {
+            lexicon::scan(text, |cue, at| meaning.take(cue, text, at, entry.level));
         }
         meaning
     }
 
     fn take(&mut self, cue: Cue, text: &str, at: Range<usize>, level: Option<Level>) {
         let (before, after) = (&text[..at.start], &text[at.end..]);
-        if is_part_of_a_name(before, after) {
+        let adds_detail = matches!(cue, Cue::GivingUp | Cue::Retry | Cue::Attempt | Cue::Exit);
+        if (self.says == Says::Failure && !adds_detail) || is_part_of_a_name(before, after) {
             return;
         }
         let only_informs = matches!(level, Some(Level::Info | Level::Notice));
@@ -109,7 +111,7 @@ impl Meaning {
                 _ => Says::Nothing,
             },
             Cue::Failure | Cue::Trouble | Cue::Harmless => Says::Nothing,
-            _ if has_none_before(before) => Says::Nothing,
+
             Cue::AllWell | Cue::Success | Cue::Passed if level == Some(Level::Warn) => Says::Nothing,
             Cue::AllWell => Says::AllWell,
             Cue::Recovered => Says::Recovered,
@@ -127,7 +129,9 @@ impl Meaning {
             }
             _ => Says::Nothing,
         };
-        self.says = self.says.max(says);
+        if says > self.says && (says == Says::Failure || !has_none_before(before)) {
+            self.says = says;
+        }
     }
 }
 
@@ -213,7 +217,14 @@ fn has_none_before(before: &str) -> bool {
     })
 }
 
+#[inline]
 fn strip_last_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+    // ASCII letters differ from their capitals in this bit alone, and most words already differ in their last.
+    if text.bytes().next_back().filter(u8::is_ascii).map(|byte| byte | 0x20)
+        != word.bytes().next_back().filter(u8::is_ascii).map(|byte| byte | 0x20)
+    {
+        return None;
+    }
     let (rest, last) = text.split_at_checked(text.len().checked_sub(word.len())?)?;
     let same = last.eq_ignore_ascii_case(word) || (!word.is_ascii() && !last.is_ascii() && last.to_lowercase() == word);
     let alone = || word.starts_with(is_cjk) || !rest.ends_with(|c| is_word_char(c) || ".-/#:=".contains(c));

@@ -215,6 +215,9 @@ impl<'a> Cursor<'a> {
 
     /// Syslog, `date`, RFC 2822 and `March 4, 2026`.
     fn worded(&mut self) -> Option<Stamp> {
+        if !matches!(self.peek(), b'A' | b'D' | b'F' | b'J' | b'M' | b'N' | b'O' | b'S' | b'T' | b'W') {
+            return None;
+        }
         if self.name(&WEEKDAYS).is_some() {
             self.skip(b", ");
             if self.peek().is_ascii_digit() {
