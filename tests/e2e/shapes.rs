@@ -14,7 +14,7 @@ fn failures<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> Vec<Value> {
 }
 
 fn patterns(events: &[Value]) -> usize {
-    events.iter().map(|event| event["pattern"].as_str().unwrap()).collect::<BTreeSet<_>>().len()
+    events.iter().map(|event| event["pattern"].as_str().expect("a pattern")).collect::<BTreeSet<_>>().len()
 }
 
 #[test]

@@ -23,11 +23,15 @@ impl Moment {
     }
 }
 
+/// A date, a quarter of an hour of it, and the offset that was written with them.
+type Quarter = (Date, u32, Option<i32>);
+
+/// What comes first in a date.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Order {
-    MonthFirst,
-    DayFirst,
-    YearFirst,
+    Month,
+    Day,
+    Year,
 }
 
 pub struct Calendar<'a> {
@@ -39,8 +43,8 @@ pub struct Calendar<'a> {
     orders: Vec<Order>,
     guessed: bool,
     last_millis: u32,
-    /// The last date and quarter of an hour, with its day and the instant from which its times count.
-    cached: Option<((Date, u32, Option<i32>), (NaiveDate, i64))>,
+    /// The last one, with its day and the instant from which its times count.
+    cached: Option<(Quarter, (NaiveDate, i64))>,
     /// What the reader should be told about the last date.
     pub doubt: Option<String>,
 }
@@ -53,11 +57,11 @@ impl<'a> Calendar<'a> {
             sample.map(|stamp| stamp.date).filter(|d| matches!(d, Date::Unordered(..))).collect();
         dates.dedup();
         // The right order reads every date, puts none in the future, and keeps them close together.
-        let mut ranked = [Order::MonthFirst, Order::DayFirst, Order::YearFirst].map(|order| {
+        let mut ranked = [Order::Month, Order::Day, Order::Year].map(|order| {
             let days: Vec<NaiveDate> = dates.iter().filter_map(|date| day_of(*date, order, today)).collect();
             let (first, last) = (days.iter().min().unwrap_or(&today), days.iter().max().unwrap_or(&today));
             let dotted = matches!(dates.first(), Some(Date::Unordered(_, _, Some(_), b'.')));
-            let unusual = dotted && order == Order::MonthFirst;
+            let unusual = dotted && order == Order::Month;
             let evidence = (dates.len() - days.len(), *last > today, unusual, !days.contains(&day.unwrap_or(*last)));
             ((evidence, *last - *first), today - *last, order)
         });
@@ -131,9 +135,9 @@ fn day_of(date: Date, order: Order, today: NaiveDate) -> Option<NaiveDate> {
         (Date::Full(year, month, day), _) => of(year.into(), month, day),
         (Date::Yearless(month, day), _) => latest(month, day),
         (Date::Epoch(days), _) => DateTime::from_timestamp(i64::from(days) * 86_400, 0).map(|time| time.date_naive()),
-        (Date::Unordered(month, day, year, _), Order::MonthFirst) => in_year(year, month, day),
-        (Date::Unordered(day, month, year, _), Order::DayFirst) => in_year(year, month, day),
-        (Date::Unordered(year, month, day, _), Order::YearFirst) => {
+        (Date::Unordered(month, day, year, _), Order::Month) => in_year(year, month, day),
+        (Date::Unordered(day, month, year, _), Order::Day) => in_year(year, month, day),
+        (Date::Unordered(year, month, day, _), Order::Year) => {
             in_year(Some(year.into()), month, u8::try_from(day?).ok()?)
         }
         (Date::Missing, _) => None,

@@ -11,13 +11,15 @@ use super::stamp::{Date, Stamp};
 
 /// How many possible fields in a row may wait for a certain one.
 const MAX_UNCERTAIN: u8 = 5;
+const MAX_UNCERTAIN_AFTER_LEVEL: u8 = 2;
 const MAX_FIELDS: usize = 20;
 const MAX_BRACKET_BYTES: usize = 200;
 
 pub fn parse(line: &str) -> Entry<'_> {
     let mut header = Header { line, ..Header::default() };
     for _ in 0..MAX_FIELDS {
-        if header.field().is_none() || header.uncertain > MAX_UNCERTAIN {
+        let most = if header.level.is_some() { MAX_UNCERTAIN_AFTER_LEVEL } else { MAX_UNCERTAIN };
+        if header.field().is_none() || header.uncertain > most {
             break;
         }
     }
@@ -25,8 +27,12 @@ pub fn parse(line: &str) -> Entry<'_> {
     let mut message = &line[message..];
     if message.len() < line.len() {
         message = message.trim_start_matches([' ', '\t', '|', ':', ',']);
-        message =
-            ["- ", "-- : ", "-- ", "— ", "– "].iter().find_map(|dash| message.strip_prefix(dash)).unwrap_or(message);
+        if message.starts_with(['-', '—', '–']) {
+            message = ["- ", "-- : ", "-- ", "— ", "– "]
+                .iter()
+                .find_map(|dash| message.strip_prefix(dash))
+                .unwrap_or(message);
+        }
     }
     if job == Some("systemd") {
         job = message.split([' ', ':']).find_map(|word| word.strip_suffix(".service")).or(job);
@@ -110,7 +116,8 @@ impl<'a> Header<'a> {
             return Some(());
         }
         self.uncertain += 1;
-        let is_plain = word.trim_end_matches([':', ',']).bytes().all(|b| b.is_ascii_alphabetic() || !b.is_ascii());
+        let is_plain =
+            word.strip_suffix([':', ',']).unwrap_or(word).bytes().all(|b| b.is_ascii_alphabetic() || !b.is_ascii());
         let is_shouted = self.uncertain > 1 && !self.worded && word.bytes().all(|byte| byte.is_ascii_uppercase());
         if is_plain && !is_shouted {
             // Only syslog has two words in a row: a host, and a program with a space in its name.
@@ -233,9 +240,14 @@ impl<'a> Header<'a> {
 
     /// `org.example.Store:`, `app::store:`, `store.go:42]`, and `store - ` or `app.store [request]`.
     fn is_logger(&self, word: &str, after: &str) -> bool {
+        // Every line's first word comes here, and most are followed by a space and a letter.
+        let is_marked = matches!(word.as_bytes().last(), Some(b':' | b']'));
+        if !is_marked && after.as_bytes().get(1).is_none_or(u8::is_ascii_alphanumeric) {
+            return false;
+        }
         let name = word.trim_end_matches([':', ']']);
         let set_apart = [" - ", " : ", " -- "].iter().any(|mark| after.starts_with(mark));
-        if !(name.len() < word.len() || set_apart || after.starts_with(" [") || after.starts_with("  ")) {
+        if !(is_marked || set_apart || after.starts_with(" [") || after.starts_with("  ")) {
             return false;
         }
         let last = name.rsplit('.').next().unwrap_or(name);
@@ -271,7 +283,9 @@ impl<'a> Header<'a> {
         // Apache writes `[core:error]`, and Minecraft `[main/INFO]`.
         let level = match tag.as_bytes() {
             [letter] => Level::lettered(*letter),
-            _ => Level::named(tag.rsplit([':', '/']).next()?),
+            bytes => {
+                Level::named(&tag[bytes.iter().rposition(|byte| matches!(byte, b':' | b'/')).map_or(0, |at| at + 1)..])
+            }
         };
         if level.is_some() && (self.level.is_none() || self.uncertain == 0) {
             self.level = self.level.max(level);

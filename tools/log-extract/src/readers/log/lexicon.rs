@@ -103,9 +103,9 @@ const FOLDED: [u8; 256] = {
     while byte < 256 {
         if (byte as u8).is_ascii_digit() {
             // Past the letters, so that a number does not look like the start of a word.
-            table[byte] = (27 + byte as u8 % 5) | 32;
+            table[byte] = 27 + byte as u8 % 5;
         } else if byte >= 0x80 || (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_' {
-            table[byte] = byte as u8 & 31 | 32;
+            table[byte] = byte as u8 & 31;
         }
         byte += 1;
     }
@@ -113,7 +113,7 @@ const FOLDED: [u8; 256] = {
 };
 
 fn slot(bytes: &[u8]) -> usize {
-    (0..3).fold(0, |slot, at| slot << 5 | usize::from(bytes.get(at).map_or(0, |byte| FOLDED[usize::from(*byte)] & 31)))
+    (0..3).fold(0, |slot, at| slot << 5 | usize::from(bytes.get(at).map_or(0, |byte| FOLDED[usize::from(*byte)])))
 }
 
 /// The first eight bytes without their letter case, by which one comparison dismisses most phrases.
@@ -126,25 +126,50 @@ pub fn is_word_char(c: char) -> bool {
     c == '_' || (c.is_alphanumeric() && !is_cjk(c))
 }
 
+/// Where a phrase may start: at each ASCII word, and at each character of any other script.
+///
+/// The marks for 64 bytes are made first, in loops that the compiler turns into vector instructions, since a branch
+/// on every byte would be mispredicted at every word.
+fn starts(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    let (mut chunks, mut end, mut marks, mut carried) = (bytes.chunks(64), 0, 0_u64, 0);
+    std::iter::from_fn(move || {
+        while marks == 0 {
+            let (chunk, mut padded) = (chunks.next()?, [0; 64]);
+            padded[..chunk.len()].copy_from_slice(chunk);
+            let words = bits(&padded, |byte| ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10));
+            marks = (words & !(words << 1 | carried)) | bits(&padded, |byte| byte >= 0xc0);
+            (end, carried) = (end + 64, words >> 63);
+        }
+        let start = end - 64 + marks.trailing_zeros() as usize;
+        marks &= marks - 1;
+        Some(start)
+    })
+}
+
+/// A bit for each byte that passes the test.
+fn bits(bytes: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
+    // Multiplying by this gathers the lowest bits of eight bytes into the highest byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut passed = [0; 64];
+    passed.iter_mut().zip(bytes).for_each(|(passed, byte)| *passed = u8::from(test(*byte)));
+    let eights = passed.as_chunks::<8>().0.iter().rev();
+    eights.fold(0, |bits, eight| bits << 8 | u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56)
+}
+
 /// Calls `each` for the phrases in the text, from left to right. Of those that overlap, the first and longest counts.
 pub fn scan(text: &str, mut each: impl FnMut(Cue, Range<usize>)) {
     let Lexicon { phrases, first } = &*LEXICON;
     let (bytes, first) = (text.as_bytes(), &first[..SLOTS]);
-    // The last four bytes, folded: the one before a phrase, and its first three.
-    let (mut window, mut in_word, mut free_from) = (0_usize, 0_u8, 0);
-    for end in 0..bytes.len() + 2 {
-        let byte = bytes.get(end).copied().unwrap_or(0);
-        let folded = FOLDED[usize::from(byte)];
-        window = (window << 5 | usize::from(folded & 31)) & (SLOTS - 1);
-        in_word = in_word << 1 | (folded >> 5 & !(byte >> 7));
-        // No branch on where words start, since the processor cannot predict it.
-        let place = first[window] * u16::from(in_word & 0b1100 != 0b1100);
-        if place == 0 || end < free_from + 2 {
+    let mut free_from = 0;
+    for start in starts(bytes) {
+        let key = slot(&bytes[start..]);
+        let place = first[key];
+        if place == 0 || start < free_from {
             continue;
         }
-        let Some((before, rest)) = text.split_at_checked(end - 2) else { continue };
+        let Some((before, rest)) = text.split_at_checked(start) else { continue };
         let head = head(rest.as_bytes());
-        let mut candidates = phrases[usize::from(place) - 1..].iter().take_while(|(slot, _)| *slot == window);
+        let mut candidates = phrases[usize::from(place) - 1..].iter().take_while(|(slot, _)| *slot == key);
         let found = candidates.find(|(_, Phrase { text, open, head: own, mask, .. })| {
             head & mask == *own
                 && rest.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text))

@@ -87,7 +87,9 @@ impl<'a> Cursor<'a> {
 
     fn one_of<const N: usize>(&mut self, bytes: &[u8; N]) -> Option<u8> {
         let byte = self.peek();
-        bytes.iter().any(|known| *known == byte).then(|| self.at += 1).map(|()| byte)
+        let found = bytes.iter().copied().find(|known| *known == byte)?;
+        self.at += 1;
+        Some(found)
     }
 
     fn skip<const N: usize>(&mut self, bytes: &[u8; N]) {
@@ -295,20 +297,20 @@ impl<'a> Cursor<'a> {
         }
         let spaced = self.one_of(b" ").is_some();
         let name = self.letters();
-        if name.is_empty() || name == "UTC" || name == "GMT" {
-            if let Some(sign) = self.one_of(b"+-") {
-                let (number, count) = self.digits();
-                let (hours, minutes) = match (count, self.attempt(|c| c.one_of(b":").and_then(|_| c.up_to(59)))) {
-                    (4, None) => (number / 100, number % 100),
-                    (1 | 2, Some(minutes)) => (number, minutes.into()),
-                    (1 | 2, None) if !spaced || !name.is_empty() || count == 2 => (number, 0),
-                    _ => return None,
-                };
-                // Go writes both: `+0900 KST`.
-                self.attempt(|cursor| cursor.one_of(b" ").and_then(|_| named_zone(cursor.letters())));
-                let seconds = (hours <= 14 && minutes < 60).then_some((hours * 3600 + minutes * 60) as i32)?;
-                return Some(Some(if sign == b'-' { -seconds } else { seconds }));
-            }
+        if matches!(name, "" | "UTC" | "GMT")
+            && let Some(sign) = self.one_of(b"+-")
+        {
+            let (number, count) = self.digits();
+            let (hours, minutes) = match (count, self.attempt(|c| c.one_of(b":").and_then(|_| c.up_to(59)))) {
+                (4, None) => (number / 100, number % 100),
+                (1 | 2, Some(minutes)) => (number, minutes.into()),
+                (1 | 2, None) if !spaced || !name.is_empty() || count == 2 => (number, 0),
+                _ => return None,
+            };
+            // Go writes both: `+0900 KST`.
+            self.attempt(|cursor| cursor.one_of(b" ").and_then(|_| named_zone(cursor.letters())));
+            let seconds = (hours <= 14 && minutes < 60).then_some((hours * 3600 + minutes * 60) as i32)?;
+            return Some(Some(if sign == b'-' { -seconds } else { seconds }));
         }
         named_zone(name)
     }
