@@ -62,7 +62,7 @@ fn files(home: &Home) -> Files {
 
 fn reset(home: &Home, old: &Files) {
     home.run("find . -type f ! -path './bin/*' -delete").ok();
-    old.iter().for_each(|(name, bytes)| drop(home.write(name, bytes)));
+    old.iter().for_each(|(name, bytes)| _ = home.write(name, bytes));
 }
 
 /// Lets `fault` spoil a run of each writer, as often as `rounds` says, and checks what is left.

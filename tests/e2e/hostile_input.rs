@@ -154,7 +154,7 @@ fn mutated_files_and_records_crash_nothing() {
         listed.lines().map(|name| (name, std::fs::read(repository().join(name)).unwrap())).collect();
     for round in 0..std::env::var("FUZZ_ROUNDS").map_or(3, |rounds| rounds.parse().unwrap()) {
         let (home, rng) = (Home::new(), &mut Rng::with_seed(round));
-        seeds.iter().for_each(|(name, bytes)| drop(home.write(&format!("in/{name}"), mutate(bytes, rng))));
+        seeds.iter().for_each(|(name, bytes)| _ = home.write(&format!("in/{name}"), mutate(bytes, rng)));
         let run = |script: &str| capped(&home, &format!(": round {round}; {script}")).stdout;
         home.write("events", mutate(run("log-extract --all in").as_bytes(), rng));
         home.write("grouped", mutate(run("pattern-find < events").as_bytes(), rng));

@@ -1,5 +1,8 @@
 //! End-to-end tests. Each runs the real tools in a scratch home folder.
 
+// Clippy allows `unwrap` in tests, but not in the functions that they share.
+#![allow(clippy::unwrap_used)]
+
 mod agents;
 mod change_gate;
 mod cookbook;

@@ -117,9 +117,7 @@ fn job_log(day: u64, rng: &mut Rng) -> String {
     if day == 17 {
         (0..200).for_each(|n| add(&format!("12:{:02}:{:02} ERROR [mail] relay busy, attempt {n}", n / 60, n % 60)));
     }
-    if day.is_multiple_of(9) {
-        add("15:00:00 ERROR [thumbs] image is corrupt");
-    }
+    add(if day.is_multiple_of(9) { "15:00:00 ERROR [thumbs] image is corrupt" } else { "15:00:00 INFO [thumbs] done" });
     lines.sort();
     lines.iter().map(|line| format!("{}T{}Z{}\n", date(day), &line[..8], &line[8..])).collect()
 }

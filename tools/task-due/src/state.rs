@@ -46,6 +46,7 @@ pub enum Last {
 pub fn read(path: &Path, clock: &Clock) -> Result<BTreeMap<String, Last>> {
     let mut keys = BTreeMap::new();
     if path.try_exists().with_context(|| path.display().to_string())? {
+        ensure!(path.is_file(), "{}: not a regular file", path.display());
         let state = parse(&text::read_file(path)?).with_context(|| path.display().to_string())?;
         collect(&state, false, clock, &mut keys);
     }
