@@ -76,7 +76,7 @@ impl<R: BufRead> Lines<R> {
 
 /// `String::from_utf8_lossy`, which alone is several times slower on valid text.
 pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 /// At most `limit` characters, the last of them `…` when something was cut.

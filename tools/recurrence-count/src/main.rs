@@ -55,6 +55,10 @@ struct Args {
     csv: bool,
 }
 
+// Each event is a dozen short strings, and the system allocator would spend a fifth of the time on them.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     cli::run(run)
 }
