@@ -125,3 +125,24 @@ fn the_report_shows_scores_and_reasons() {
     let report = distilled().run(&format!("{DISTILL} | render-md")).ok().stdout;
     assert!(report.contains(&format!("### databases\n\n- {DECISION} · score 5: decision, gives a reason")), "{report}");
 }
+
+#[test]
+fn what_leans_on_its_neighbours_or_tells_of_one_day_is_not_kept() {
+    let note = "- This is why we decided to go back to the older one\n- `plan.md` — what we decided to plant in the north bed\n\
+                - Today we decided to merge #412 before the others are reviewed\n\n## Key decisions\n- A progress bar on the second page of the form\n";
+    assert_eq!(kept(Home::new().write(DAY, note)), [""; 0]);
+}
+
+#[test]
+fn a_note_with_no_subject_is_filed_by_what_it_is() {
+    let note = "- Never promise a date, because the owner plans the week around it\n- We decided to paint the shed green and the fence white\n";
+    assert_eq!(kept(Home::new().write(DAY, note)), ["working-rules rule", "decisions decision"]);
+}
+
+#[test]
+fn a_long_story_does_not_crowd_out_its_rule() {
+    let home = Home::new();
+    let story = "the glaze ran off the pot and stuck to the shelf, ".repeat(12);
+    home.write(DAY, format!("- Problem: {story}\n- Lesson: Wax the foot of every pot\n")).run(DISTILL).ok();
+    assert!(home.read("knowledge/working-rules.md").contains("Rule: Wax the foot of every pot"));
+}

@@ -84,12 +84,12 @@ fn a_repair_beside_a_lesson_is_kept_out_of_the_rule() {
 }
 
 #[test]
-fn what_follows_an_arrow_is_a_rule_unless_it_is_a_repair_or_a_result() {
+fn what_follows_an_arrow_is_a_rule_only_if_it_is_worded_as_one() {
     let run = daily(
         "- Fetch failed → wait a minute\n- Sort crashed → a smaller batch\n- Backup failed → restarted the NAS\n\
          - Sync crashed → 3 albums left behind\n- Upload hung → retry failed too\n- 동기화 실패 → 재시작 완료\n",
     );
-    assert_eq!(column(&run.of("failure"), "rule"), json!([true, true, null, null, null, null]));
+    assert_eq!(column(&run.of("failure"), "rule"), json!([true, null, null, null, null, null]));
     let fixes = json!(["wait a minute", "a smaller batch", "restarted the NAS", null, null, "재시작 완료"]);
     assert_eq!(column(&run.of("failure"), "fix"), fixes);
 }
@@ -236,4 +236,92 @@ fn stdin_is_markdown_only_when_it_looks_like_it() {
 #[test]
 fn endless_nesting_is_refused_by_name() {
     Home::new().write("a.md", "> ".repeat(500)).run("log-extract a.md").fails("nested more than 64");
+}
+
+#[test]
+fn in_a_growth_log_whatever_follows_the_arrow_is_the_lesson() {
+    let found = extract("growth_log.md", "## 2026-03-04\n- Sort crashed → a smaller batch\n").one("failure");
+    assert_eq!((&found["fix"], &found["rule"]), (&json!("a smaller batch"), &json!(true)));
+}
+
+#[test]
+fn a_result_a_chore_or_a_count_never_becomes_a_rule() {
+    let run = daily(
+        "- Login failed — the selectors don't match\n- Sync crashed → add a retry\n- Token expired. Someone should renew it\n\
+         - Post failed (draft → live)\n- 토큰 만료됨 → 재인증\n- 备份失败 - 之前也有过\n\n## 同步\n- 问题：同步失败\n- 纠正：0 条\n",
+    );
+    assert_eq!(column(&problems(&run), "rule"), json!([null, null, null, null, null, null, null]));
+}
+
+#[test]
+fn beside_a_lesson_the_fix_and_the_aftermath_stay_out_of_the_rule() {
+    let run = daily(
+        "## Tides\n- Problem: showed last week\n- Fix: new cache key\n- Lessons:\n  - Put the date in every key\n  - The widget was fine afterwards\n",
+    );
+    assert_eq!(run.one("failure")["fix"], "Put the date in every key");
+}
+
+#[test]
+fn designs_reasons_research_and_comparisons_are_not_problems() {
+    assert_eq!(column(&problems(&form("memory/2026-03-13.md")), "text"), json!([]));
+}
+
+#[test]
+fn what_did_happen_counts_even_under_a_design_heading() {
+    assert_eq!(daily("## Importer design\n- The first trial crashed\n").one("failure")["line"], 2);
+}
+
+#[test]
+fn every_languages_labels_work_as_bullets_and_as_sub_headings() {
+    let labels = [
+        ["What happened", "Root cause", "Lesson"],
+        ["증상", "근본 원인", "교훈"],
+        ["问题现象", "根因分析", "正确做法"],
+        ["問題点", "原因", "対応"],
+        ["Проблема", "Причина", "Урок"],
+        ["Bug encontrado", "Causa", "Lição"],
+        ["Problème", "Cause", "Solution de contournement"],
+        ["Problem", "Ursache", "Neue Regel"],
+    ];
+    for [problem, cause, fix] in labels {
+        for shape in ["- **{}** : ", "### {}\n- "] {
+            let fields = [(problem, "old tides"), (cause, "the cache"), (fix, "a dated key")];
+            let body = fields.map(|(label, value)| format!("{}{value}\n", shape.replace("{}", label))).concat();
+            let found = daily(&format!("## Widget\n{body}")).one("failure");
+            assert_eq!(
+                [&found["text"], &found["cause"], &found["fix"]],
+                ["Widget: old tides", "the cache", "a dated key"]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_numbered_problem_heading_titles_its_fields() {
+    let found =
+        daily("### Problem 2: Slow scanner\n- Symptom: ten minutes a page\n- Seen: twice\n- Lesson: Use 300 dpi\n");
+    let found = found.one("failure");
+    assert_eq!([&found["text"], &found["fix"]], ["Slow scanner: ten minutes a page", "Use 300 dpi"]);
+}
+
+#[test]
+fn under_lessons_a_file_or_a_setting_is_no_lesson() {
+    let run = daily(
+        "## Lessons\n- Never fire a wet pot\n- `notes/kiln.md` (the full story of the firing)\n- Cone: 6\n### Glazes\n- Celadon suits the white clay best of all\n",
+    );
+    assert_eq!(column(&run.of("lesson"), "text"), json!(["Never fire a wet pot"]));
+}
+
+#[test]
+fn remarks_among_to_dos_and_routine_checklists_are_no_tasks() {
+    let run = daily(
+        "## Next steps\n- Order clay\n- Supplier: clay@example.com\n- The kiln was cleaned on Monday\n\n## Daily checklist\n- [ ] Sweep\n",
+    );
+    assert_eq!(column(&run.of("task"), "text"), json!(["Order clay"]));
+}
+
+#[test]
+fn lines_that_end_in_cr_keep_their_structure_and_numbers() {
+    let run = daily("# Day\r\r## Units\r- Problem: gave miles\r- Lesson: use km\r\n");
+    assert_eq!((&run.one("failure")["line"], &run.one("summary")["lines"]), (&json!(4), &json!(5)));
 }

@@ -6,6 +6,7 @@
 
 mod tidy;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
@@ -69,6 +70,18 @@ pub fn parse(document: &str) -> Result<Vec<Block>> {
     }
     builder.close();
     Ok(builder.blocks)
+}
+
+/// The document with LF in place of CR, if most of its lines end in CR alone. A stray CR, as a pasted progress bar
+/// leaves, starts no line in an editor, and so none here.
+pub fn with_line_feeds(document: &str) -> Cow<'_, str> {
+    let count = |byte| memchr::memchr_iter(byte, document.as_bytes()).count();
+    let returns = count(b'\r');
+    if returns > 0 && returns - document.matches("\r\n").count() > count(b'\n') {
+        document.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        document.into()
+    }
 }
 
 #[derive(Default)]

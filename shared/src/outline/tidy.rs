@@ -18,8 +18,8 @@ impl Tidy {
     pub fn new(document: &str) -> Self {
         // A no-break space, as French typing and pasted text leave, would unmake a heading or a bullet.
         let document = document.trim_start_matches('\u{feff}').replace(['\u{a0}', '\u{202f}'], " ");
-        let mut lines: Vec<&str> =
-            if document.contains('\n') { document.lines().collect() } else { document.split('\r').collect() };
+        let document = super::with_line_feeds(&document);
+        let mut lines: Vec<&str> = document.lines().collect();
         let front_matter = front_matter_length(&lines);
         lines[..front_matter].fill("");
         blank_marked_blocks(&mut lines);

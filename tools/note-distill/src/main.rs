@@ -47,7 +47,7 @@ struct Args {
     #[arg(long, value_name = "N", default_value_t = 4, allow_negative_numbers = true)]
     min_score: i32,
     /// Keep at most this many of one day's notes, the best first
-    #[arg(long, value_name = "N", default_value_t = 8)]
+    #[arg(long, value_name = "N", default_value_t = 5)]
     per_day: usize,
     /// Show the changes to the folder as a diff, and write nothing
     #[arg(long, requires = "into")]

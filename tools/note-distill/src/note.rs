@@ -7,10 +7,13 @@ use chrono::NaiveDate;
 use shared::clock::Clock;
 use shared::id;
 use shared::record::{Event, Kind, Origin, Source};
+use shared::text::clip;
 
 use crate::likeness::{Index, Wording};
 use crate::worth::{self, Reason};
 
+const STORY_CHARS: usize = 100;
+const REMEDY_CHARS: usize = 180;
 const ROUTINE_LABELS: usize = 12;
 const ROUTINE_VARIANTS: usize = 4;
 
@@ -38,15 +41,7 @@ impl Note {
         if !(is_written_down && is_trusted && is_prose) {
             return None;
         }
-        let mut text = event.text.trim().to_owned();
-        // The labels added here are no cues: a one-time repair is not a how-to.
-        let mut own_words = text.clone();
-        for (label, field) in [("Cause", &event.cause), (if event.rule { "Rule" } else { "Fix" }, &event.fix)] {
-            if let Some(field) = field.as_deref().filter(|field| !text.contains(field)) {
-                text = format!("{} — {label}: {field}", text.trim_end_matches(['.', '。']));
-                own_words = format!("{own_words} {field}");
-            }
-        }
+        let (text, own_words) = worded(&event);
         let reasons = worth::reasons(&event, &own_words);
         let may_gain = worth::may_gain_by_returning(&text, &reasons);
         let day = event.local_day(clock);
@@ -65,6 +60,23 @@ impl Note {
         let letters: String = self.text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
         id::short(id::hash([letters]))
     }
+}
+
+/// What happened, why, and what to do, as one text; and the same without the labels added here, which are no cues.
+fn worded(event: &Event) -> (String, String) {
+    let parts = [("Cause", &event.cause), (if event.rule { "Rule" } else { "Fix" }, &event.fix)];
+    let parts =
+        parts.map(|(label, field)| Some((label, field.as_deref().filter(|field| !event.text.contains(field))?)));
+    // The rule comes last, so a long story before it must not use up the entry.
+    let shortened = |part| if parts[1].is_some() { clip(part, STORY_CHARS) } else { part.into() };
+    let mut text = shortened(event.text.trim()).into_owned();
+    let mut own_words = text.clone();
+    for (label, field) in parts.into_iter().flatten() {
+        let field = if label == "Cause" { shortened(field) } else { clip(field, REMEDY_CHARS) };
+        text = format!("{} — {label}: {field}", text.trim_end_matches(['.', '。']));
+        own_words = format!("{own_words}. {field}");
+    }
+    (text, own_words)
 }
 
 pub struct Insight {
@@ -100,19 +112,33 @@ pub fn insights(mut notes: Vec<Note>) -> Vec<Insight> {
 fn mark_routine(notes: &mut [Note]) {
     let label = |note: &Note| worth::label(&note.text).map(str::to_lowercase);
     let form = |note: &Note| note.text.replace(|c: char| c.is_ascii_digit(), "");
+    // "Decision: not promoted, since…" is the same box ticked again.
+    let opening = |note: &Note| {
+        let rest = &note.text[worth::label(&note.text)?.len()..];
+        Some((label(note), rest.split([' ', ';', ',']).take(3).collect::<String>()))
+    };
+    let mut openings = HashMap::<_, HashSet<&str>>::new();
     let mut labels = HashMap::<_, (HashSet<&str>, HashSet<_>)>::new();
     let mut forms = HashMap::<_, HashSet<&str>>::new();
     for note in notes.iter() {
         let (texts, days) = labels.entry(label(note)).or_default();
         texts.insert(&note.text);
         days.insert(note.day);
+        openings.entry(opening(note)).or_default().insert(&note.text);
         forms.entry(form(note)).or_default().insert(&note.text);
     }
     // Someone who writes "Decision:" once a week means it. A log with that field in every entry does not.
     labels.retain(|label, (texts, days)| label.is_some() && texts.len() >= ROUTINE_LABELS.max(days.len() * 2));
     forms.retain(|_, texts| texts.len() >= ROUTINE_VARIANTS);
-    let is_routine: Vec<bool> =
-        notes.iter().map(|note| labels.contains_key(&label(note)) || forms.contains_key(&form(note))).collect();
+    openings.retain(|opening, texts| opening.is_some() && texts.len() >= ROUTINE_VARIANTS);
+    let is_routine: Vec<bool> = notes
+        .iter()
+        .map(|note| {
+            labels.contains_key(&label(note))
+                || forms.contains_key(&form(note))
+                || openings.contains_key(&opening(note))
+        })
+        .collect();
     for (note, _) in notes.iter_mut().zip(is_routine).filter(|(_, is_routine)| *is_routine) {
         note.reasons.push(Reason::Routine);
         note.may_gain = false;

@@ -11,6 +11,13 @@ use crate::worth::{self, Reason};
 
 const GENERAL: &str = "general";
 const PREFERENCES: &str = "preferences";
+const SORTS: [(Reason, &str); 5] = [
+    (Reason::Rule, "working-rules"),
+    (Reason::Advice, "working-rules"),
+    (Reason::Decision, "decisions"),
+    (Reason::Cause, "troubleshooting"),
+    (Reason::HowTo, "how-to"),
+];
 /// A word from the headings becomes a topic when this many insights, from two days or more, are about it.
 const OWN_TOPIC_INSIGHTS: usize = 3;
 const NAME_LIMIT: usize = 40;
@@ -21,7 +28,8 @@ pub fn assign(insights: &[&Insight], existing: &[&str]) -> Vec<String> {
     for (name, words) in Words::new(&crate::WORDS, "topics").lines("topics").filter_map(|line| line.split_once(": ")) {
         listed.entry(name).or_default().extend(words.split(" | "));
     }
-    let own = existing.iter().filter(|name| !listed.contains_key(*name) && ![GENERAL, PREFERENCES].contains(name));
+    let is_sort = |name: &str| [GENERAL, PREFERENCES].contains(&name) || SORTS.iter().any(|(_, sort)| *sort == name);
+    let own = existing.iter().filter(|name| !listed.contains_key(*name) && !is_sort(name));
     let own: Vec<_> = own
         .map(|name| {
             (*name, Phrases::new([name.to_lowercase().as_str(), &name.to_lowercase().replace(['-', '_'], " ")]))
@@ -43,9 +51,15 @@ pub fn assign(insights: &[&Insight], existing: &[&str]) -> Vec<String> {
             .max()
             .map(|(_, word)| word);
         let named = subject.or_else(|| note.event.project.clone()).map(|name| file_name(&name));
-        named.filter(|name| !name.is_empty() && name != "index").unwrap_or_else(|| GENERAL.to_owned())
+        named.filter(|name| !name.is_empty() && name != "index").unwrap_or_else(|| by_reason(note).to_owned())
     };
     insights.iter().zip(topics).map(|(insight, topic)| topic.unwrap_or_else(|| fallback(&insight.note))).collect()
+}
+
+/// With no subject to go by, what sort of note it is.
+fn by_reason(note: &Note) -> &'static str {
+    let sort = |reason: &Reason| SORTS.iter().find(|(sorted, _)| sorted == reason).map(|(_, topic)| *topic);
+    note.reasons.iter().find_map(sort).unwrap_or(GENERAL)
 }
 
 /// The topic with the most words in the note; of equals, the one named first. The heading says most.

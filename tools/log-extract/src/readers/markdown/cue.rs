@@ -3,10 +3,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
-use shared::words::Phrases;
-
 use super::PROSE;
+use super::lexicon::Lexicon;
 
 /// How much of a line is searched. It bounds the work, and a report of a failure comes to the point sooner.
 const SEARCHED_BYTES: usize = 2000;
@@ -27,6 +25,8 @@ pub enum Cue {
     IfAfter,
     GuardBefore,
     GuardAfter,
+    GuardLater,
+    General,
     Witness,
     Status,
     Numbered,
@@ -34,16 +34,19 @@ pub enum Cue {
     Built,
     Repaired,
     Happened,
+    Done,
     Plan,
     Rule,
+    RuleEnd,
     Imperative,
+    Chore,
     Own,
     Hearsay,
     But,
     Because,
 }
 
-const SECTIONS: [(Cue, &str); 27] = [
+const SECTIONS: [(Cue, &str); 32] = [
     (Cue::Failed, "failed"),
     (Cue::Trouble, "trouble"),
     (Cue::Vague, "vague"),
@@ -57,6 +60,8 @@ const SECTIONS: [(Cue, &str); 27] = [
     (Cue::IfAfter, "if-after"),
     (Cue::GuardBefore, "guard-before"),
     (Cue::GuardAfter, "guard-after"),
+    (Cue::GuardLater, "guard-later"),
+    (Cue::General, "general"),
     (Cue::Witness, "witness"),
     (Cue::Status, "status"),
     (Cue::Numbered, "numbered"),
@@ -64,32 +69,26 @@ const SECTIONS: [(Cue, &str); 27] = [
     (Cue::Built, "built"),
     (Cue::Repaired, "repaired"),
     (Cue::Happened, "happened"),
+    (Cue::Done, "done"),
     (Cue::Plan, "plan"),
     (Cue::Rule, "rule"),
+    (Cue::RuleEnd, "rule-end"),
     (Cue::Imperative, "imperative"),
+    (Cue::Chore, "chore"),
     (Cue::Own, "own"),
     (Cue::Hearsay, "hearsay"),
     (Cue::But, "but"),
     (Cue::Because, "because"),
 ];
 
-/// One matcher for all lists, so that the longest phrase wins across them: 无法 is a failure though 无 negates.
-static LEXICON: LazyLock<(Phrases, HashMap<&str, u32>)> = LazyLock::new(|| {
-    let (mut phrases, mut cues) = (Vec::new(), HashMap::default());
-    for (cue, section) in SECTIONS {
-        for phrase in PROSE.entries(section) {
-            phrases.push(phrase);
-            *cues.entry(phrase.trim_matches('*')).or_default() |= 1 << cue as u32;
-        }
-    }
-    (Phrases::new(phrases), cues)
-});
+static LEXICON: LazyLock<Lexicon> =
+    LazyLock::new(|| Lexicon::new(PROSE, SECTIONS.map(|(cue, section)| (cue as u32, section))));
 
 /// A phrase that was found, with all that it signals.
 #[derive(Clone, Debug)]
 pub struct Hit {
     pub span: Range<usize>,
-    cues: u32,
+    cues: u64,
 }
 
 impl Hit {
@@ -103,6 +102,7 @@ impl Hit {
 }
 
 /// A text and its cues, from left to right.
+#[derive(Clone)]
 pub struct Cues<'a> {
     pub text: &'a str,
     pub hits: Vec<Hit>,
@@ -112,15 +112,13 @@ impl<'a> Cues<'a> {
     /// Words in code spans, paths and identifiers are names, and signal nothing.
     pub fn of(text: &'a str) -> Self {
         let text = &text[..(0..=text.len().min(SEARCHED_BYTES)).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0)];
-        let (phrases, cues) = &*LEXICON;
+
         let (mut hits, mut ticks, mut counted_to) = (Vec::new(), 0, 0);
-        for span in phrases.find_all(text) {
+        for (span, cues) in LEXICON.find(text) {
             ticks += text[counted_to..span.start].matches('`').count();
             counted_to = span.start;
-            let phrase = &text[span.clone()];
-            let found = cues.get(phrase).or_else(|| cues.get(phrase.to_lowercase().replace('’', "'").as_str()));
             if ticks % 2 == 0 && !is_in_name(text, &span) {
-                hits.extend(found.map(|&cues| Hit { span, cues }));
+                hits.push(Hit { span, cues });
             }
         }
         Self { text, hits }
@@ -160,4 +158,9 @@ fn is_in_name(text: &str, span: &Range<usize>) -> bool {
         || before.ends_with(['#', '@'])
         || (joins(after, &['.', '-', '_']) && !after.starts_with("-free"))
         || (before.ends_with('.') && is_path())
+        || after.starts_with(".*")
+        || before.strip_suffix('.').is_some_and(|stem| {
+            stem.ends_with(|c: char| c.is_ascii_lowercase())
+                && text[span.clone()].starts_with(|c: char| c.is_ascii_lowercase())
+        })
 }

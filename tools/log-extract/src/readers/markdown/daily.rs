@@ -6,13 +6,18 @@
 use shared::record::Kind;
 
 use super::entry::{Entry, Writer, titled};
+use super::heading::Topic;
 use super::judge::{Setting, Verdict, judge};
-use super::label::{Field, Role};
+use super::label::{self, Field, Role};
+use super::mood::{Mood, mood};
 use super::place::Genre;
-use super::remedy::{self, Mood};
-use super::scope::{Scope, Topic};
+use super::remedy;
+use super::scope::Scope;
 use super::tree::Node;
 use super::{echo, onset, register};
+
+/// A report with fewer letters needs its heading to be understood.
+const TERSE_LETTERS: usize = 24;
 
 /// Reads sibling nodes, and says whether it found an incident among them or below.
 pub fn read(nodes: &[Node], scope: &Scope<'_>, writer: &mut Writer<'_, '_>) -> bool {
@@ -93,7 +98,9 @@ impl<'a, 'w, 'sink> Section<'a, 'w, 'sink> {
             (self.open, self.found) = (list.open.take(), self.found || list.found);
             return;
         }
-        let Some(first) = onset::first_statement(node, self.scope.setting) else {
+        let is_answered = self.has_answer && self.scope.setting == Setting::Describing;
+        let Some(first) = onset::first_statement(node, if is_answered { Setting::Plain } else { self.scope.setting })
+        else {
             self.close();
             return self.note(node);
         };
@@ -127,12 +134,17 @@ impl<'a, 'w, 'sink> Section<'a, 'w, 'sink> {
         let mut entry = Entry::at(node, self.scope);
         entry.absorb(node, None);
         let text = entry.joined(role).unwrap_or_default();
-        let is_about_trouble =
-            self.scope.setting == Setting::Troubled || judge(&text, self.scope.setting) != Verdict::Silent;
-        let names_trouble = |subject: &&Node| judge(&subject.text, Setting::Troubled).is_problem();
-        let subject = self.scope.subject.filter(|_| self.scope.job.is_none() && !self.found).filter(names_trouble);
+        let verdict = judge(&text, self.scope.setting);
+        let is_about_trouble = if node.fields[0].is_reason() {
+            verdict.is_problem()
+        } else {
+            self.scope.setting == Setting::Troubled || !matches!(verdict, Verdict::Silent | Verdict::Unreal)
+        };
+        let names_trouble = |subject: &&Node| subject.reading().verdict(Setting::Troubled).is_problem();
+        let may_answer_it = self.scope.job.is_none() && !self.found && !node.fields[0].is_reason();
+        let subject = self.scope.subject.filter(|_| may_answer_it).filter(names_trouble);
         if role == Role::Correction && !node.is_title() {
-            entry.fields.retain(|field| field.role != Some(role) || remedy::mood(&field.value) == Mood::Order);
+            entry.fields.retain(|field| field.role != Some(role) || mood(&field.value) == Mood::Order);
             self.write(Kind::Correction, text, &entry);
         } else if let Some(subject) = subject {
             entry.line = subject.block.line;
@@ -192,19 +204,15 @@ impl<'a, 'w, 'sink> Section<'a, 'w, 'sink> {
             return open.remedies.push(remedy);
         }
         // A cause or a fix further down is about something else, unless the section is one incident.
-        if self.scope.subject.is_none() || node.stamp.time.is_some() {
+        let is_one_incident = self.scope.subject.is_some() || (self.has_answer && self.problem_labels == 1);
+        if !is_one_incident || node.stamp.time.is_some() {
             self.close();
         }
         let rule = node.fields.iter().find(|field| field.role == Some(Role::Rule) && !node.is_row());
-        let is_rule = match self.scope.topic {
-            _ if node.is_title() || node.is_row() || self.scope.setting == Setting::Outside => false,
-            None => self.writer.place.genre == Genre::Memory && remedy::mood(&node.text) == Mood::Order,
-            topic => topic == Some(Topic::Rules),
-        };
         if let Some(rule) = rule {
             let entry = Entry { context: Some(node.lead().to_owned()), ..Entry::at(node, self.scope) };
             self.writer.plain(Kind::Lesson, &rule.value, &entry);
-        } else if is_rule {
+        } else if onset::is_rule(node, self.scope, self.writer.place.genre == Genre::Memory) {
             self.writer.plain(Kind::Lesson, &node.text, &Entry::at(node, self.scope));
         } else if verdict == Verdict::Repaired && self.keeps_incidents() && !node.is_title() {
             self.writer.plain(Kind::Fix, &node.text, &Entry::at(node, self.scope));
@@ -217,21 +225,23 @@ impl<'a, 'w, 'sink> Section<'a, 'w, 'sink> {
     fn start_at_line(&mut self, node: &'a Node) {
         self.close();
         let mut entry = Entry { end_line: node.end_line, ..Entry::at(node, self.scope) };
-        if node.role() == Some(Role::Status) && node.stamp.is_empty() && !node.is_row() {
-            // "Status: failed" does not say what did.
+        // "Status: failed" does not say what did, and nor does a short line under a heading that names the trouble.
+        let is_field = matches!(node.role(), Some(Role::Status | Role::Context | Role::Summary));
+        let is_terse = label::letters(node.lead()) < TERSE_LETTERS && self.scope.setting == Setting::Troubled;
+        if (is_field || is_terse) && node.stamp.is_empty() && !node.is_row() {
             entry.title = entry.context.clone();
         }
-        entry.add(Field::with_role(Role::Problem, node.lead()));
+        entry.add(Field::with_role(Role::Problem, label::without_filler(node.lead())));
         let others = node.fields.iter().skip(usize::from(!node.is_row()));
         others.filter(|field| field.role != Some(Role::Problem)).for_each(|field| entry.add(field.clone()));
         for child in &node.children {
             let text = &child.text;
-            match (remedy::after_leading_arrow(text), judge(text, Setting::Plain)) {
+            match (remedy::after_leading_arrow(text), child.reading().verdict(Setting::Plain)) {
                 _ if child.role().is_some() || !child.is_prose() => entry.absorb(child, None),
                 (Some(remedy), _) => entry.remedies.push(remedy),
                 (_, Verdict::Problem(_)) => entry.absorb(child, Some(Role::Problem)),
                 (_, Verdict::Repaired) => entry.remedies.push((text.clone(), Mood::Report)),
-                _ if remedy::mood(text) == Mood::Order => entry.remedies.push((text.clone(), Mood::Order)),
+                _ if child.reading().mood == Mood::Order => entry.remedies.push((text.clone(), Mood::Order)),
                 _ => entry.absorb(child, node.is_title().then_some(Role::Problem)),
             }
         }
@@ -272,7 +282,8 @@ impl<'a, 'w, 'sink> Section<'a, 'w, 'sink> {
     }
 
     fn write(&mut self, kind: Kind, text: String, entry: &Entry) {
-        if text.is_empty() {
+        // A bare "Errors" or "장애" is a label that lost its value.
+        if text.is_empty() || (Field::labelled(&text, "").is_some() && !text.contains([' ', '(', '（'])) {
             return;
         }
         self.found = true;

@@ -4,13 +4,11 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 use shared::outline::{Block, Shape};
-use shared::words::Phrases;
 
 use super::NAMES;
 use super::label::Field;
+use super::name::{Name, Names};
 
-static HEADINGS: LazyLock<Phrases> = LazyLock::new(|| NAMES.phrases("heading.echo"));
-static CARRIED: LazyLock<Phrases> = LazyLock::new(|| NAMES.phrases("carried"));
 static SPEAKERS: LazyLock<HashSet<&str>> = LazyLock::new(|| NAMES.entries("speakers").collect());
 
 /// Whether the file is a conversation that OpenClaw saved. Those hold much talk about failures, and few failures.
@@ -21,10 +19,6 @@ pub fn is_saved_chat(blocks: &[Block]) -> bool {
     blocks.first().is_some_and(|first| first.text.starts_with("Session: ")) && blocks.iter().take(8).any(is_part)
 }
 
-pub fn is_echo_heading(heading: &str) -> bool {
-    HEADINGS.is_in(heading)
-}
-
 /// Whether a program copied the line from an earlier day.
 pub fn is_restated(line: &str) -> bool {
     line.starts_with("Candidate: ")
@@ -33,7 +27,8 @@ pub fn is_restated(line: &str) -> bool {
 
 /// The line without its "(carryover, day 6)", if it has one.
 pub fn without_carry_mark(line: &str) -> Option<String> {
-    let mark = CARRIED.find_all(line).into_iter().find(|mark| {
+    let names = line.contains(['(', '（', '[', ':', '：']).then(|| Names::of(line))?;
+    let mark = names.spans(Name::Carried).find(|mark| {
         let before = line[..mark.start].trim_end();
         before.ends_with(['(', '（', '[']) || (before.is_empty() && line[mark.end..].starts_with([':', '：']))
     })?;
@@ -85,6 +80,6 @@ fn speaker(block: &Block) -> Option<&str> {
 
 /// What a here-document leaves behind, and the escaped bullets of a pasted message.
 fn is_debris(block: &Block) -> bool {
-    let starts = ["echo \"", "echo '", "cat >", "cat <<", "- "];
+    let starts = ["echo \"", "echo '", "cat >", "cat <<", "- ", "System (untrusted)"];
     block.shape == Shape::Line && (block.text == "EOF" || starts.iter().any(|start| block.text.starts_with(start)))
 }

@@ -4,10 +4,12 @@ use shared::id;
 use shared::outline::Shape;
 use shared::record::{Event, Kind, Origin};
 
+use super::cue::{Cue, Cues};
 use super::judge::{Setting, Verdict, judge};
 use super::label::{self, Field, Role};
+use super::mood::{self, Mood, mood};
 use super::place::Place;
-use super::remedy::{self, Mood};
+use super::remedy;
 use super::scope::Scope;
 use super::stamp::{self, Stamp};
 use super::tree::Node;
@@ -73,7 +75,9 @@ impl Entry {
     pub fn add(&mut self, field: Field) {
         let is_blank = label::is_placeholder(&field.value);
         self.has_blank |= is_blank;
-        if !is_blank && !label::is_nothing(&field.value) && self.fields.len() < MOST_FIELDS {
+        let is_tally =
+            matches!(field.role, Some(Role::Rule | Role::Repair | Role::Correction | Role::Quote)) && field.is_count();
+        if !is_blank && !is_tally && !label::is_nothing(&field.value) && self.fields.len() < MOST_FIELDS {
             self.fields.push(field);
         }
     }
@@ -101,23 +105,29 @@ impl Entry {
         let told = remedy::split(statement, from);
         self.remedies.extend(told.remedy.map(|(remedy, mood)| (remedy.to_owned(), mood)));
         // "Changed pie chart → bar chart" makes no sense by halves.
-        let is_change = from == 0 && remedy::mood(told.problem) == Mood::Report;
+        let is_change = from == 0 && mood(told.problem) == Mood::Report;
         (if is_change { statement } else { told.problem }).to_owned()
     }
 
     /// Its rule for next time, and its one-time repair. `presumed` is the mood of a remedy that shows none.
     pub fn rule_and_repair(&self, presumed: Mood) -> (Option<String>, Option<String>) {
         let has_other_remedy = self.has_remedy();
+        let first_rule = self.values(Role::Rule).next();
         let labelled = self.fields.iter().filter_map(|field| {
+            let role = field.role.filter(|role| matches!(role, Role::Rule | Role::Repair | Role::Correction))?;
             let text = field.value.as_str();
-            let mood = match field.role? {
-                Role::Rule if remedy::is_work_done(text) => Mood::Report,
-                Role::Rule => Mood::Order,
-                Role::Repair => remedy::mood(text),
-                Role::Correction if remedy::mood(text) == Mood::Order => Mood::Order,
+            let cues = Cues::of(text);
+            let mood = match (role, mood::mood_of(&cues)) {
+                (Role::Rule, _) if mood::is_work_done(&cues) => Mood::Report,
+                // A list of lessons trails off into what happened next.
+                (Role::Rule, Mood::Report) if first_rule != Some(text) && cues.has(Cue::Done) => return None,
+                (Role::Rule, _) | (_, Mood::Order) => Mood::Order,
+                // Beside a lesson, "Fix" is what was done.
+                (Role::Repair, _) if first_rule.is_some() => Mood::Report,
+                (Role::Repair, mood) => mood,
                 // Beside a remedy, a quotation is the complaint.
-                Role::Correction if !(has_other_remedy && is_quotation(text)) => Mood::Neutral,
-                _ => return None,
+                _ if has_other_remedy && is_quotation(text) => return None,
+                _ => Mood::Neutral,
             };
             Some((text, mood))
         });
@@ -126,13 +136,7 @@ impl Entry {
         // A lesson leads, so that it survives when the text is cut short.
         remedies.sort_by_key(|(_, mood)| *mood != Mood::Order);
         // The steps of one repair stay together, unless some are plainly orders.
-        let has = |wanted| remedies.iter().any(|(_, mood)| *mood == wanted);
-
-        let presumed = match (has(Mood::Report), has(Mood::Order)) {
-            (true, _) => Mood::Report,
-            (false, true) => Mood::Order,
-            (false, false) => presumed,
-        };
+        let presumed = if remedies.iter().any(|(_, mood)| *mood == Mood::Report) { Mood::Report } else { presumed };
         remedies.iter_mut().filter(|(_, mood)| *mood == Mood::Neutral).for_each(|(_, mood)| *mood = presumed);
         let in_mood = |wanted| remedies.iter().filter(move |(_, mood)| *mood == wanted).map(|(text, _)| *text);
         (join(in_mood(Mood::Order)), join(in_mood(Mood::Report)))
@@ -151,7 +155,7 @@ pub fn titled(title: Option<&str>, statement: String) -> String {
 /// Several values as one text.
 pub fn join<'a>(values: impl Iterator<Item = &'a str>) -> Option<String> {
     let mut joined = String::new();
-    for value in values.map(without_status_mark).filter(|value| !value.is_empty()).take(32) {
+    for value in values.map(without_status_mark).map(label::unnumbered).filter(|value| !value.is_empty()).take(32) {
         if !joined.is_empty() {
             joined.push_str(if joined.ends_with(['.', '。', ':', '：', ';', '!', '?']) { " " } else { "; " });
         }
@@ -165,7 +169,7 @@ pub fn is_quotation(text: &str) -> bool {
 }
 
 fn without_status_mark(text: &str) -> &str {
-    text.trim_start_matches(['❌', '✅', '⚠', '\u{fe0f}', '🔴', '🚨', '🐛', '🔧', '💡', ' '])
+    text.trim_start_matches(['❌', '✅', '⚠', '\u{fe0f}', '🔴', '🚨', '🐛', '🔧', '💡', '🟠', '🟡', '🟢', '※', ' '])
 }
 
 /// Sends one file's events to the sink.
@@ -178,7 +182,10 @@ impl Writer<'_, '_> {
     /// Writes an entry whose problem is `text`.
     pub fn problem(&mut self, kind: Kind, text: String, entry: &Entry) {
         let is_review = entry.job.is_some() && entry.context == entry.job;
-        let presumed = if kind == Kind::Correction || is_review { Mood::Order } else { Mood::Report };
+        // A growth log is written as "problem → lesson". In a daily note an arrow leads anywhere.
+
+        let presumed =
+            if kind == Kind::Correction || is_review || self.place.is_growth_log { Mood::Order } else { Mood::Report };
         let (mut rule, repair) = entry.rule_and_repair(presumed);
         let quote = entry.joined(Role::Quote);
         if rule.is_none() {
@@ -187,7 +194,7 @@ impl Writer<'_, '_> {
                 |quote: &str| quote.contains(['?', '？']) || judge(quote, Setting::Troubled).is_problem();
             let stands_alone = kind == Kind::Correction && repair.is_none();
             rule = quote.clone().filter(|quote| {
-                !is_complaint(quote) && (remedy::mood(quote) == Mood::Order || (stands_alone && !text.contains(quote)))
+                !is_complaint(quote) && (mood(quote) == Mood::Order || (stands_alone && !text.contains(quote)))
             });
         }
         let is_quoted = rule.as_ref().is_some_and(|rule| is_quotation(rule) || Some(rule) == quote.as_ref());

@@ -3,9 +3,10 @@
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
-use shared::words::{Phrases, is_cjk};
+use shared::words::is_cjk;
 
 use super::NAMES;
+use super::name::{Name, Names};
 
 const LONGEST_LABEL_BYTES: usize = 80;
 
@@ -42,7 +43,9 @@ static ROLES: LazyLock<HashMap<&str, Role>> = LazyLock::new(|| {
     let sections = [
         (Role::Problem, "label.problem"),
         (Role::Summary, "label.summary"),
+        (Role::Summary, "label.account"),
         (Role::Cause, "label.cause"),
+        (Role::Cause, "label.reason"),
         (Role::Repair, "label.repair"),
         (Role::Rule, "label.rule"),
         (Role::Correction, "label.correction"),
@@ -60,10 +63,10 @@ static ROLES: LazyLock<HashMap<&str, Role>> = LazyLock::new(|| {
     sections.into_iter().flat_map(|(role, section)| NAMES.entries(section).map(move |label| (label, role))).collect()
 });
 /// Words that give a longer label its role: "Root cause chain", "最终修复方案".
-static STEMS: LazyLock<[(Role, Phrases); 3]> = LazyLock::new(|| {
-    [(Role::Cause, "stem.cause"), (Role::Rule, "stem.rule"), (Role::Repair, "stem.repair")]
-        .map(|(role, section)| (role, NAMES.phrases(section)))
-});
+const STEMS: [(Role, Name); 3] = [(Role::Cause, Name::Cause), (Role::Rule, Name::Rule), (Role::Repair, Name::Repair)];
+static REASONS: LazyLock<HashSet<&str>> = LazyLock::new(|| NAMES.entries("label.reason").collect());
+static FILLERS: LazyLock<HashSet<&str>> = LazyLock::new(|| NAMES.entries("label.filler").collect());
+static ACCOUNTS: LazyLock<HashSet<&str>> = LazyLock::new(|| NAMES.entries("label.account").collect());
 static NOTHING: LazyLock<HashSet<&str>> = LazyLock::new(|| NAMES.entries("nothing").collect());
 
 /// A part of a line, with the role that its label gives it.
@@ -84,9 +87,26 @@ impl Field {
         Self { role: Some(role), ..Self::plain(value) }
     }
 
-    /// A plain "Reason" may as well explain a decision, but only a fault has a root cause.
+    /// Only a fault has a root cause.
     pub fn is_root_cause(&self) -> bool {
-        STEMS[0].1.is_in(&self.label)
+        Names::of(&self.label).has(Name::Cause)
+    }
+
+    /// "Why" and "Reason" explain a decision more often than a fault.
+    pub fn is_reason(&self) -> bool {
+        REASONS.contains(self.label.as_str())
+    }
+
+    /// "What happened" and the like.
+    pub fn is_account(&self) -> bool {
+        self.role == Some(Role::Summary) && ACCOUNTS.contains(self.label.as_str())
+    }
+
+    /// Whether it holds only a number and its unit, as a script's "Corrections: 0 items" does.
+    pub fn is_count(&self) -> bool {
+        let value = self.value.rsplit([':', '：']).next().unwrap_or_default().trim();
+        let unit = value.trim_start_matches(|c: char| c.is_ascii_digit());
+        unit.len() < value.len() && unit.trim_start().chars().all(is_cjk) && unit.len() <= 4
     }
 
     /// The field that a known label starts.
@@ -94,7 +114,8 @@ impl Field {
         let label = bare(Some(label).filter(|label| label.len() <= LONGEST_LABEL_BYTES)?);
         let by_stem = || {
             let is_short = label.split(' ').count() <= 4 && label.chars().filter(|c| is_cjk(*c)).count() <= 8;
-            STEMS.iter().find(|(_, stems)| is_short && stems.is_in(&label)).map(|(role, _)| *role)
+            let names = is_short.then(|| Names::of(&label))?;
+            STEMS.into_iter().find(|(_, stem)| names.has(*stem)).map(|(role, _)| role)
         };
         let role = ROLES.get(label.as_str()).copied().or_else(by_stem)?;
         Some(Self { role: Some(role), label, value: value.trim_matches([' ', '|']).to_owned() })
@@ -103,7 +124,7 @@ impl Field {
 
 /// A line's fields; there is always one. `bold` is the length of its bold lead, which is a label even with no colon.
 pub fn fields(line: &str, bold: usize) -> Vec<Field> {
-    let colons = || line.match_indices([':', '：']).take(32).filter(|(at, _)| is_outside_code(&line[..*at]));
+    let colons = || line.match_indices([':', '：']).take(32).filter(|(at, _)| is_in_the_open(&line[..*at]));
     let by_colon =
         || colons().next().and_then(|(at, colon)| Some((Field::labelled(&line[..at], "")?, at + colon.len())));
     let by_bold = || {
@@ -139,9 +160,20 @@ fn label_at_end(text: &str) -> Option<(Field, usize)> {
     })
 }
 
-/// Whether the place that follows this text is in no code span.
-pub fn is_outside_code(before: &str) -> bool {
-    before.matches('`').count().is_multiple_of(2)
+/// Whether the place that follows this text is in no code span, brackets or quotation.
+pub fn is_in_the_open(before: &str) -> bool {
+    let (mut depth, mut in_code, mut in_quotes) = (0_usize, false, false);
+    for c in before.chars() {
+        match c {
+            '`' => in_code = !in_code,
+            _ if in_code => {}
+            '"' => in_quotes = !in_quotes,
+            '(' | '（' | '[' | '“' | '「' => depth += 1,
+            ')' | '）' | ']' | '”' | '」' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    depth == 0 && !in_code && !in_quotes
 }
 
 fn trimmed(value: &str) -> String {
@@ -151,8 +183,30 @@ fn trimmed(value: &str) -> String {
 /// In lower case, without emoji, numbering or an aside in brackets.
 pub fn bare(text: &str) -> String {
     let text = text.trim_start_matches(|c: char| !c.is_alphabetic());
-    let text = text.split(['(', '（']).next().unwrap_or(text);
+    let text = text.split(['(', '（', '[']).next().unwrap_or(text);
     text.trim_end_matches(|c: char| !c.is_alphabetic()).to_lowercase().replace('’', "'")
+}
+
+/// Without a leading "Noticed:" or "Note:".
+pub fn without_filler(text: &str) -> &str {
+    let is_filler = |label: &str| label.len() <= LONGEST_LABEL_BYTES && FILLERS.contains(bare(label).as_str());
+    let parts = text.split_once([':', '：']).filter(|(label, said)| is_filler(label) && !said.is_empty());
+    parts.map_or(text, |(_, said)| said.trim_start())
+}
+
+/// Without a leading `2. `, `B) ` or `三、`.
+pub fn unnumbered(text: &str) -> &str {
+    let rest = match text.trim_start_matches(|c: char| c.is_ascii_digit() || "一二三四五六七八九十".contains(c))
+    {
+        rest if rest.len() < text.len() => rest,
+        _ => text.strip_prefix(|c: char| c.is_ascii_uppercase()).filter(|rest| rest.starts_with(')')).unwrap_or(""),
+    };
+    [". ", ") ", "、"].iter().find_map(|mark| rest.strip_prefix(mark)).unwrap_or(text)
+}
+
+/// How much a text says, in letters. One of Korean, Chinese or Japanese counts as two.
+pub fn letters(text: &str) -> usize {
+    text.chars().filter(|c| c.is_alphabetic()).map(|c| 1 + usize::from(is_cjk(c))).sum()
 }
 
 /// Whether a value says that there is nothing to say: "none", "없음", "N/A", "—", "None today; all quiet".

@@ -1,7 +1,8 @@
 //! Markdown: daily notes, corrections and learnings files, memory files and task lists.
 //!
 //! A file's path gives its [`place`]: what sort of file it is, and its day. Its outline becomes a [`tree`] in which
-//! each line knows its [`stamp`] and its [`label`]led fields. [`daily`] searches that tree for the [`onset`] of
+//! each line knows its [`stamp`], its [`label`]led fields and, once asked, what it says as a line or as a [`heading`].
+//! [`daily`] searches that tree for the [`onset`] of
 //! incidents, asking [`judge`] about each line's [`cue`]s, while in a [`register`] every entry is one. Both fill in an
 //! [`entry`], which becomes events.
 
@@ -9,8 +10,12 @@ mod cue;
 mod daily;
 mod echo;
 mod entry;
+mod heading;
 mod judge;
 mod label;
+mod lexicon;
+mod mood;
+mod name;
 mod onset;
 mod place;
 mod printed;
@@ -20,6 +25,7 @@ mod scope;
 mod stamp;
 mod task;
 mod tree;
+mod word;
 
 use anyhow::Result;
 use shared::words::Words;
@@ -44,7 +50,8 @@ fn recognises(input: &Input) -> bool {
     if place::markdown_stem(&name).is_some() {
         return !input.head.trim().is_empty();
     }
-    (!name.contains('.') || name.ends_with(".txt") || name.contains(".md.")) && looks_like_markdown(&input.head)
+    (!name.contains('.') || name.ends_with(".txt") || name.contains(".md."))
+        && looks_like_markdown(&outline::with_line_feeds(&input.head))
 }
 
 /// A log may hold a banner or a list, so the marks must outnumber the lines that start as a log's do.
@@ -72,6 +79,7 @@ fn looks_like_markdown(head: &str) -> bool {
 
 fn read(input: Input, sink: &mut Sink<'_>) -> Result<()> {
     let document = text::read_all(input.body)?;
+    let document = outline::with_line_feeds(&document);
     sink.count_lines(document.lines().count() as u64);
     let today = sink.clock().today();
     let mut blocks = outline::parse(&document)?;

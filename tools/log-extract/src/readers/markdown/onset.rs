@@ -3,13 +3,20 @@
 use shared::words::is_cjk;
 
 use super::cue::{Cue, Cues, Hit};
+use super::heading::Topic;
 use super::judge::{Setting, Verdict, judge};
 use super::label::{self, Role};
-use super::scope::{Scope, Topic};
+use super::mood::Mood;
+use super::scope::Scope;
 use super::tree::Node;
 
 /// In characters.
 const SHORT_LINE: usize = 80;
+/// In letters: of a rule that is worded as one, and of one that is not.
+const SHORTEST_RULE: usize = 8;
+const SHORTEST_MAXIM: usize = 24;
+/// In bytes. A longer paragraph of a memory file with a "must" somewhere is a piece of knowledge.
+const LONGEST_RULE: usize = 300;
 
 /// What a line, item or row says where it stands. `is_first` is whether its section has had no incident yet.
 pub fn verdict(node: &Node, scope: &Scope<'_>, is_first: bool) -> Verdict {
@@ -18,7 +25,7 @@ pub fn verdict(node: &Node, scope: &Scope<'_>, is_first: bool) -> Verdict {
         return Verdict::Unreal;
     }
     let reports =
-        |child: &Node| child.role() == Some(Role::Problem) || judge(&child.text, Setting::Troubled).is_problem();
+        |child: &Node| child.role() == Some(Role::Problem) || child.reading().verdict(Setting::Troubled).is_problem();
     let has_answer = || {
         let mut fields = node.fields.iter().chain(node.children.iter().map(|child| &child.fields[0]));
         fields.any(|field| matches!(field.role, Some(Role::Cause | Role::Repair)))
@@ -30,7 +37,7 @@ pub fn verdict(node: &Node, scope: &Scope<'_>, is_first: bool) -> Verdict {
     } else {
         scope.setting
     };
-    match (judge(lead, setting), scope.topic) {
+    match (node.reading().verdict(setting), scope.topic) {
         (Verdict::Repaired, _) => Verdict::Repaired,
         _ if node.checkbox().is_some() => Verdict::Silent,
         // "Two jobs failed:" only introduces them.
@@ -39,8 +46,8 @@ pub fn verdict(node: &Node, scope: &Scope<'_>, is_first: bool) -> Verdict {
         (Verdict::Problem(_), Some(Topic::Rules)) if node.fields.len() == 1 && !lead.contains('→') => Verdict::Silent,
         (Verdict::Silent, Some(Topic::Rules)) => Verdict::Silent,
         (Verdict::Silent, Some(Topic::Problems)) if is_listed_problem(node, scope, is_first) => whole,
-        (Verdict::Silent, _) if scope.setting != Setting::Outside && is_crossed_out(node) => whole,
-        (Verdict::Silent, _) if has_answer() && judge(lead, Setting::Troubled).is_problem() => whole,
+        (Verdict::Silent, _) if scope.setting != Setting::Outside && is_crossed_out(node, scope) => whole,
+        (Verdict::Silent, _) if has_answer() && node.reading().verdict(Setting::Troubled).is_problem() => whole,
         (verdict, _) => verdict,
     }
 }
@@ -50,28 +57,63 @@ fn is_listed_problem(node: &Node, scope: &Scope<'_>, is_first: bool) -> bool {
     (node.is_item() || (is_first && !node.is_row()))
         && node.role().is_none()
         && !node.text.starts_with('✅')
-        && is_statement(&node.text, scope.setting)
+        && states(node, scope.setting)
 }
 
 /// ❌ also means "don't", "rejected" and "absent". It means "failed" as the outcome of something that ran.
-fn is_crossed_out(node: &Node) -> bool {
+fn is_crossed_out(node: &Node, scope: &Scope<'_>) -> bool {
     let is_outcome = |field: &label::Field| field.role == Some(Role::Status) && field.value.trim() == "❌";
+    let ran = || {
+        let is_job = node.fields[0].role == Some(Role::Job) || node.fields.len() == 2;
+        is_job || scope.setting == Setting::Troubled || scope.title().is_some_and(|title| Cues::of(title).has(Cue::Own))
+    };
     (node.stamp.time.is_some() && node.block.text.contains('❌'))
-        || (node.is_row() && node.fields.iter().any(is_outcome))
+        || (node.is_row() && node.fields.iter().any(is_outcome) && ran())
 }
 
 /// Whether what stands under a "Problem" label is one. In several languages that word also means "question".
 pub fn is_statement(text: &str, setting: Setting) -> bool {
-    let verdict = judge(text, setting);
+    is_stated(text, judge(text, setting), setting)
+}
+
+fn states(node: &Node, setting: Setting) -> bool {
+    is_stated(&node.text, node.reading().verdict(setting), setting)
+}
+
+fn is_stated(text: &str, verdict: Verdict, setting: Setting) -> bool {
     let is_empty = label::is_nothing(text) || label::is_placeholder(text) || verdict == Verdict::Clear;
-    !is_empty && !text.ends_with(['?', '？']) && (setting != Setting::Outside || verdict.is_problem())
+    let needs_words = matches!(setting, Setting::Outside | Setting::Describing);
+    !is_empty && !text.ends_with(['?', '？']) && (!needs_words || verdict.is_problem())
 }
 
 /// The line that states the problem of a "Problem" label: its own, or the first below it.
 pub fn first_statement(node: &Node, setting: Setting) -> Option<&Node> {
     match node.fields[0].value.as_str() {
-        "" => node.children.iter().find(|child| is_statement(&child.text, setting)),
+        "" => node.children.iter().find(|child| states(child, setting)),
         value => is_statement(value, setting).then_some(node),
+    }
+}
+
+/// Whether a line is a rule for next time, by its wording or because it stands right under "Lessons".
+pub fn is_rule(node: &Node, scope: &Scope<'_>, in_memory: bool) -> bool {
+    let is_under_rules = scope.topic == Some(Topic::Rules);
+    if node.is_title() || node.is_row() || scope.setting == Setting::Outside || node.text.ends_with(['?', '？']) {
+        return false;
+    }
+    if !(is_under_rules || (in_memory && scope.topic.is_none())) {
+        return false;
+    }
+    // A file, a quotation or "Port: 8080" is a detail of some rule, and none itself.
+    let said = node.text.split_once([':', '：']).map_or(node.text.as_str(), |(_, value)| value);
+    let is_statement = label::letters(said) >= SHORTEST_MAXIM && !node.text.starts_with(['`', '"', '“', '→', '✅']);
+    match node.reading().mood {
+        // Under a further heading, bare orders are the steps of some procedure.
+        Mood::Order if is_under_rules && scope.topic_is_far => Cues::of(&node.text).has(Cue::Rule),
+        Mood::Order => {
+            label::letters(&node.text) >= SHORTEST_RULE && (is_under_rules || node.text.len() <= LONGEST_RULE)
+        }
+        Mood::Neutral => is_under_rules && !scope.topic_is_far && is_statement,
+        Mood::Report => false,
     }
 }
 
@@ -98,7 +140,7 @@ pub fn is_heading(node: &Node, inside: &Scope<'_>) -> bool {
     let is_verb = |hit: &Hit| hit.is(Cue::Failed) && hit.span.start > 0 && !title[hit.span.end..].starts_with(is_cjk);
     let denies = |child: &Node| {
         child.is_prose()
-            && (label::is_nothing(&child.fields[0].value) || judge(&child.text, Setting::Plain) == Verdict::Clear)
+            && (label::is_nothing(&child.fields[0].value) || child.reading().verdict(Setting::Plain) == Verdict::Clear)
     };
     Cues::of(title).hits.iter().any(is_verb)
         && judge(title, inside.setting).is_problem()

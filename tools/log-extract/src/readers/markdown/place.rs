@@ -4,10 +4,9 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use chrono::NaiveDate;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use shared::outline::{Block, Shape};
 use shared::record::Source;
-use shared::words::Phrases;
 
 use super::{NAMES, stamp};
 use crate::input::{STDIN, plain_name};
@@ -51,12 +50,13 @@ pub enum Genre {
 }
 
 struct Names {
-    genres: Vec<(Genre, Phrases)>,
+    genres: HashMap<&'static str, Genre>,
     notes_folders: HashSet<&'static str>,
     other_folders: HashSet<&'static str>,
     instructions: HashSet<&'static str>,
-    documents: Phrases,
-    notes: Phrases,
+    documents: Vec<&'static str>,
+    notes: Vec<&'static str>,
+    growth: Vec<&'static str>,
 }
 
 static FILES: LazyLock<Names> = LazyLock::new(|| Names {
@@ -67,13 +67,15 @@ static FILES: LazyLock<Names> = LazyLock::new(|| Names {
         (Genre::Learnings, "file.learnings"),
         (Genre::Tasks, "file.tasks"),
     ]
-    .map(|(genre, section)| (genre, NAMES.phrases(section)))
-    .into(),
+    .into_iter()
+    .flat_map(|(genre, section)| NAMES.entries(section).map(move |name| (name, genre)))
+    .collect(),
     notes_folders: NAMES.entries("folder.notes").collect(),
     other_folders: NAMES.entries("folder.other").collect(),
     instructions: NAMES.entries("file.instructions").collect(),
-    documents: NAMES.phrases("file.documents"),
-    notes: NAMES.phrases("file.notes"),
+    documents: NAMES.entries("file.documents").collect(),
+    notes: NAMES.entries("file.notes").collect(),
+    growth: NAMES.entries("file.growth").collect(),
 });
 
 /// What is known of a file before its entries are read.
@@ -81,12 +83,20 @@ pub struct Place {
     pub genre: Genre,
     pub day: Option<NaiveDate>,
     pub project: Option<String>,
+    /// Whether it is a running log of mistakes and their lessons.
+    pub is_growth_log: bool,
 }
 
 impl Place {
     pub fn of(path: &Path, blocks: &[Block], today: NaiveDate) -> Self {
+        let is_growth_log = title(blocks).is_some_and(|title| has_any(&title, &FILES.growth));
         if path == Path::new(STDIN) {
-            return Self { genre: genre_by_title(blocks).unwrap_or(Genre::Notes), day: None, project: None };
+            return Self {
+                genre: genre_by_title(blocks).unwrap_or(Genre::Notes),
+                day: None,
+                project: None,
+                is_growth_log,
+            };
         }
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let name = plain_name(&path);
@@ -100,7 +110,8 @@ impl Place {
         };
         let by_title = || genre_by_title(blocks).filter(|_| day.is_none());
         let genre = genre_by_name(stem).or_else(by_folder).or_else(by_title).unwrap_or(Genre::Notes);
-        Self { genre, day, project: project(&path) }
+        let is_growth_log = day.is_none() && (is_growth_log || has_any(stem, &FILES.growth));
+        Self { genre, day, project: project(&path), is_growth_log }
     }
 
     pub fn source(&self) -> Source {
@@ -136,8 +147,8 @@ pub fn in_walk(path: &Path) -> Claim {
         Some("docs" | "doc" | "knowledge") if is_dated => Claim::Open,
         Some(_) if !among_notes => DOCUMENT,
         _ if is_dated => Claim::Open,
-        _ if FILES.documents.is_in(&words_of(stem)) => DOCUMENT,
-        _ if among_notes || genre.is_some() || FILES.notes.is_in(&words_of(stem)) => Claim::Open,
+        _ if has_any(stem, &FILES.documents) => DOCUMENT,
+        _ if among_notes || genre.is_some() || has_any(stem, &FILES.notes) => Claim::Open,
         _ if is_in_project(path) => DOCUMENT,
         _ => Claim::Open,
     }
@@ -159,22 +170,30 @@ fn words_of(name: &str) -> String {
     name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
+fn has_any(name: &str, phrases: &[&str]) -> bool {
+    let words = format!(" {} ", words_of(name));
+    phrases.iter().any(|phrase| words.contains(&format!(" {phrase} ")))
+}
+
 /// The whole name must say so: `2026-03-09-login-errors.md` is a daily note.
 fn genre_by_name(stem: &str) -> Option<Genre> {
     match stem {
         "heartbeat" | "heartbeat-state" => Some(Genre::Checklist),
         _ if stem == "memory" || FILES.instructions.contains(stem) => Some(Genre::Memory),
         _ => {
-            let words = words_of(stem);
-            let genre = FILES.genres.iter().find(|(_, names)| names.equals(&words))?.0;
+            let genre = *FILES.genres.get(words_of(stem).as_str())?;
             let is_slug = stem.starts_with(|c: char| c.is_ascii_digit());
             (!is_slug || matches!(genre, Genre::Reviews | Genre::Corrections)).then_some(genre)
         }
     }
 }
 
+fn title(blocks: &[Block]) -> Option<String> {
+    Some(blocks.first().filter(|block| block.shape == Shape::Heading(1))?.text.to_lowercase())
+}
+
 fn genre_by_title(blocks: &[Block]) -> Option<Genre> {
-    let title = blocks.first().filter(|block| block.shape == Shape::Heading(1))?.text.to_lowercase();
+    let title = title(blocks)?;
     let name = title.split(['(', '（', '—', ':']).next()?.trim();
     genre_by_name(markdown_stem(name).unwrap_or(name))
 }

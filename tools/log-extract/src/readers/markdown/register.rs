@@ -7,11 +7,12 @@ use shared::record::Kind;
 
 use super::echo;
 use super::entry::{Entry, Writer, is_quotation, join, titled};
+use super::heading::Topic;
 use super::judge::{Setting, judge};
 use super::label::{self, Field, Role};
+use super::mood::{Mood, mood};
 use super::place::Genre;
-use super::remedy::{self, Mood};
-use super::scope::{Scope, Topic};
+use super::scope::Scope;
 use super::tree::Node;
 
 /// Reads sibling nodes that belong to no entry yet.
@@ -75,8 +76,8 @@ fn is_entry(node: &Node, is_field: bool, scope: &Scope<'_>, writer: &Writer<'_, 
         return heads_one_entry(node);
     }
     // A paragraph with no date describes the file, and so may a bullet in a file of errors.
-    let is_listed =
-        node.is_item() && (writer.place.genre != Genre::Errors || judge(&node.text, Setting::Troubled).is_problem());
+    let is_listed = node.is_item()
+        && (writer.place.genre != Genre::Errors || node.reading().verdict(Setting::Troubled).is_problem());
     !node.block.quoted
         && (is_listed
             || scope.stamp_of(node).day.is_some() && (scope.subject.is_none() || !node.stamp.is_empty())
@@ -151,8 +152,11 @@ fn write(mut entry: Entry, scope: &Scope<'_>, writer: &mut Writer<'_, '_>) {
     if !has_content && (entry.has_blank || title.is_none() || entry.stamp.is_empty()) {
         return;
     }
+    // A script's digest counts mistakes, and tells none.
+    let is_digest = !entry.has_remedy() && entry.fields.iter().filter(|field| field.is_count()).count() >= 3;
+    let texts = [title.as_deref(), statement.as_deref()];
     let kind =
-        kind_of(&entry, category.as_deref(), has_problem, [title.as_deref(), statement.as_deref()], scope, writer);
+        if is_digest { Kind::Note } else { kind_of(&entry, category.as_deref(), has_problem, texts, scope, writer) };
     if matches!(kind, Kind::Lesson | Kind::Note) {
         let rule = entry.joined(Role::Rule).or(statement).or(title.clone()).or_else(|| entry.joined(Role::Repair));
         entry.context = title.or(entry.context);
@@ -169,7 +173,7 @@ fn write(mut entry: Entry, scope: &Scope<'_>, writer: &mut Writer<'_, '_>) {
     };
     if !entry.has_remedy() && entry.values(Role::Correction).next().is_none() {
         // An instruction is its own fix. The first line is asked last, since it is more likely the mistake.
-        let is_order = |text: &&str| remedy::mood(text) == Mood::Order && !judge(text, Setting::Plain).is_problem();
+        let is_order = |text: &&str| mood(text) == Mood::Order && !judge(text, Setting::Plain).is_problem();
         let order = entry
             .prose()
             .skip(1)
@@ -196,7 +200,7 @@ fn take_statement(entry: &mut Entry, has_title: bool) -> Option<String> {
         return lead.or_else(|| entry.joined(Role::Quote));
     };
     // With no other field to say what went wrong, "Correction" says it. Worded as an instruction, it is the remedy too.
-    let is_only_the_mistake = match remedy::mood(&correction) {
+    let is_only_the_mistake = match mood(&correction) {
         Mood::Order => false,
         Mood::Report if !is_quotation(&correction) => true,
         _ => judge(&correction, Setting::Troubled).is_problem(),
@@ -237,8 +241,14 @@ fn kind_of(
         {
             Kind::Failure
         }
+        // An undated line with no label and no word of a rule is more likely the file's index or its notes on itself.
+        (None, ..) if entry.stamp.is_empty() && !entry.has_remedy() && !texts().any(is_maxim) => Kind::Note,
         _ => Kind::Lesson,
     }
+}
+
+fn is_maxim(text: &str) -> bool {
+    mood(text) == Mood::Order || (label::letters(text) >= 24 && !text.contains(['→', ':', '：']))
 }
 
 /// "wrong-unit | HIGH" and "发错群 ✅ 已修复" without what would change when the entry is triaged.

@@ -64,6 +64,22 @@ pub fn leading(line: &str, today: NaiveDate) -> (Stamp, &str) {
     }
 }
 
+/// What remains of "(14:00~14:30)" or "at 09:00 —" once the times are out, and what it becomes.
+const LEFT_BY_A_STAMP: [(&str, &str); 12] = [
+    ("(~)", ""),
+    ("（~）", ""),
+    ("( → )", ""),
+    (" at  ", " "),
+    ("( ", "("),
+    ("（ ", "（"),
+    ("(, ", "("),
+    ("（，", "（"),
+    (" )", ")"),
+    ("()", ""),
+    ("（）", ""),
+    ("  ", " "),
+];
+
 /// The first date and time anywhere in a heading, and the heading without any.
 pub fn in_heading(heading: &str, today: NaiveDate) -> (Stamp, String) {
     let (mut first, mut title, mut rest) = (Stamp::default(), String::new(), heading);
@@ -84,6 +100,9 @@ pub fn in_heading(heading: &str, today: NaiveDate) -> (Stamp, String) {
         }
     }
     title.push_str(rest);
+    if !first.is_empty() {
+        title = LEFT_BY_A_STAMP.iter().fold(title, |title, (left, tidied)| title.replace(left, tidied));
+    }
     let title = without_separators(&title).trim_end_matches([' ', '-', '—', '–', '|', ',', '&', '·']);
     (first, title.to_owned())
 }

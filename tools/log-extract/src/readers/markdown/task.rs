@@ -1,20 +1,18 @@
 //! To-dos: every checkbox, the bullets under a to-do heading, and every entry of a task list.
 
-use std::sync::LazyLock;
-
 use shared::id;
 use shared::outline::Shape;
 use shared::record::{Event, Kind};
-use shared::words::Phrases;
 
+use super::cue::{Cue, Cues};
+use super::echo;
 use super::entry::{Entry, Writer};
+use super::heading::Topic;
 use super::label::{self, Role};
+use super::name::{Name, Names};
 use super::place::Genre;
-use super::scope::{Scope, Topic};
+use super::scope::Scope;
 use super::tree::Node;
-use super::{NAMES, echo};
-
-static DONE: LazyLock<Phrases> = LazyLock::new(|| NAMES.phrases("status.done"));
 
 pub fn read(nodes: &[Node], scope: &Scope<'_>, writer: &mut Writer<'_, '_>) {
     if !writer.sink.options.wants(Kind::Task) {
@@ -34,7 +32,9 @@ pub fn read(nodes: &[Node], scope: &Scope<'_>, writer: &mut Writer<'_, '_>) {
 fn is_task(node: &Node, scope: &Scope<'_>, inner: &Scope<'_>, genre: Genre) -> bool {
     let is_marked = ["TODO:", "TODO ", "TODO："].iter().any(|mark| node.text.starts_with(mark)) && !node.is_title();
     // The boxes in a review or a lesson are checklists, which nobody means to finish.
-    let holds_tasks = scope.topic == Some(Topic::Todo) || matches!(genre, Genre::Tasks | Genre::Notes | Genre::Memory);
+    let holds_tasks = scope.topic == Some(Topic::Todo)
+        || genre == Genre::Tasks
+        || (matches!(genre, Genre::Notes | Genre::Memory) && !scope.in_routine && scope.topic != Some(Topic::Rules));
     if holds_tasks && (node.checkbox().is_some() || is_marked) {
         return true;
     }
@@ -53,12 +53,41 @@ fn is_task(node: &Node, scope: &Scope<'_>, inner: &Scope<'_>, genre: Genre) -> b
             }
             Shape::Item(_) => {
                 let groups_tasks = node.is_title() && !node.children.is_empty();
-                let is_field = matches!(node.role(), Some(Role::Status | Role::Date | Role::Detail));
-                (is_listed && !groups_tasks && !is_field) || echo::without_carry_mark(&node.text).is_some()
+                (is_listed && !groups_tasks && !is_remark(node, scope, genre))
+                    || echo::without_carry_mark(&node.text).is_some()
             }
             Shape::Row(_) => is_listed && has_status(&node.fields),
             _ => false,
         }
+}
+
+/// Whether a bullet among to-dos only says how something stands: a field, an address, a count, or what has happened.
+fn is_remark(node: &Node, scope: &Scope<'_>, genre: Genre) -> bool {
+    if matches!(node.role(), Some(Role::Status | Role::Date | Role::Detail | Role::Cause | Role::Context | Role::Key)) {
+        return true;
+    }
+    let cues = Cues::of(&node.text);
+    if cues.starts_with(Cue::Imperative) || cues.starts_with(Cue::Plan) || node.text.contains('✅') || node.block.struck
+    {
+        return false;
+    }
+    let value = node.text.split_once(": ").or_else(|| node.text.split_once('：')).map(|(_, value)| value.trim());
+    let is_datum = |value: &str| {
+        let first = value.split(' ').next().unwrap_or_default();
+        (first.len() == value.len() && value.is_ascii() && value.contains(['@', '/', '.', '`']))
+            || first.starts_with(['~', '$'])
+            || first.parse::<f64>().is_ok()
+    };
+    let is_path = node.text.starts_with('`')
+        && node.text.split('`').nth(2).is_some_and(|rest| rest.is_empty() || rest.starts_with(" ("));
+    // Under a subject's own heading, the notes on it outnumber the steps.
+    let is_about_subject = scope.topic_is_far
+        && (value.is_some() || genre == Genre::Memory)
+        && (genre != Genre::Tasks || scope.topic.is_none() && node.block.bold == 0);
+    value.is_some_and(is_datum)
+        || is_path
+        || is_about_subject
+        || (genre != Genre::Tasks && cues.has(Cue::Done) && !cues.has(Cue::But))
 }
 
 fn write(node: &Node, scope: &Scope<'_>, writer: &mut Writer<'_, '_>) {
@@ -79,7 +108,7 @@ fn write(node: &Node, scope: &Scope<'_>, writer: &mut Writer<'_, '_>) {
     let is_done = node.block.struck
         || words.starts_with('✅')
         || words.ends_with('✅')
-        || states.any(|state| DONE.strip_prefix(state).is_some())
+        || states.any(|state| Names::of(state).spans(Name::DoneStatus).any(|span| span.start == 0))
         || node.checkbox().unwrap_or(scope.topic == Some(Topic::Done));
     let entry = Entry { end_line: node.end_line, ..Entry::at(node, scope) };
     let project = writer.place.project.clone();

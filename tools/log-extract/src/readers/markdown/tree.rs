@@ -1,8 +1,12 @@
 //! Nests an outline's blocks under the heading, label or item that they belong to, and reads each one's stamp and fields.
 
+use std::cell::OnceCell;
+
 use chrono::NaiveDate;
 use shared::outline::{Block, Shape};
 
+use super::heading::Heading;
+use super::judge::Reading;
 use super::label::{self, Field, Role};
 use super::stamp::{self, Stamp};
 
@@ -19,11 +23,23 @@ pub struct Node {
 
     pub end_line: u64,
     pub children: Vec<Node>,
+    reading: OnceCell<Reading>,
+    heading: OnceCell<Heading>,
 }
 
 impl Node {
     pub fn role(&self) -> Option<Role> {
         self.fields[0].role
+    }
+
+    /// What its [`lead`](Self::lead) says.
+    pub fn reading(&self) -> Reading {
+        *self.reading.get_or_init(|| Reading::of(self.lead()))
+    }
+
+    /// What it says of the nodes below it.
+    pub fn heading(&self) -> &Heading {
+        self.heading.get_or_init(|| Heading::of(self))
     }
 
     pub fn is_heading(&self) -> bool {
@@ -33,6 +49,11 @@ impl Node {
     /// Such a heading starts an entry, however deep its level.
     pub fn is_dated_heading(&self) -> bool {
         self.is_heading() && self.role().is_none() && (self.stamp.day.is_some() || self.id.is_some())
+    }
+
+    /// "Problem 2: the browser hangs".
+    pub fn heads_a_problem(&self) -> bool {
+        self.is_heading() && self.role() == Some(Role::Problem) && !self.fields[0].value.is_empty()
     }
 
     pub fn is_item(&self) -> bool {
@@ -63,9 +84,9 @@ impl Node {
 
     /// Its words as a title, without emoji or numbering.
     pub fn title(&self) -> Option<&str> {
-        let title = self.text.trim_start_matches(|c: char| !c.is_alphanumeric() && !"`\"[".contains(c));
-        let unnumbered = title.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(". ").unwrap_or(title);
-        Some(unnumbered.trim_end_matches(|c: char| ":： \u{fe0f}".contains(c) || is_emoji(c)))
+        let words = if self.heads_a_problem() && self.id.is_none() { &self.fields[0].value } else { &self.text };
+        let title = words.trim_start_matches(|c: char| !c.is_alphanumeric() && !"`\"[【「".contains(c));
+        Some(label::unnumbered(title).trim_end_matches(|c: char| ":： \u{fe0f}".contains(c) || is_emoji(c)))
             .filter(|title| title.contains(char::is_alphabetic))
     }
 
@@ -95,7 +116,17 @@ impl Node {
             _ => vec![Field::plain(&text)],
         };
         let id = id.map(str::to_owned);
-        let mut node = Self { stamp, id, text, fields, end_line: block.line, block, children: Vec::new() };
+        let mut node = Self {
+            stamp,
+            id,
+            text,
+            fields,
+            end_line: block.line,
+            block,
+            children: Vec::new(),
+            reading: OnceCell::new(),
+            heading: OnceCell::new(),
+        };
         node.read_cells(columns, today);
         node
     }
@@ -159,6 +190,7 @@ pub fn grow(blocks: Vec<Block>, today: NaiveDate) -> Vec<Node> {
     let mut close = |open: &mut Vec<Node>| {
         let Some(mut node) = open.pop() else { return };
         node.end_line = node.last_line();
+        promote_account(&mut node.children);
         open.last_mut().map_or(&mut roots, |parent| &mut parent.children).push(node);
     };
     for (block, end_line) in unwrapped(blocks) {
@@ -175,6 +207,15 @@ pub fn grow(blocks: Vec<Block>, today: NaiveDate) -> Vec<Node> {
         close(&mut open);
     }
     roots
+}
+
+/// "What happened" states a problem when a cause stands beside it, and nothing else does.
+fn promote_account(siblings: &mut [Node]) {
+    let has_cause = siblings.iter().any(|node| node.role() == Some(Role::Cause) && !node.fields[0].is_reason());
+    if has_cause && siblings.iter().all(|node| node.role() != Some(Role::Problem)) {
+        let accounts = siblings.iter_mut().map(|node| &mut node.fields[0]).filter(|field| field.is_account());
+        accounts.for_each(|field| field.role = Some(Role::Problem));
+    }
 }
 
 /// Joins the lines of a sentence that an editor wrapped, and gives each block its last line.
