@@ -325,3 +325,10 @@ fn lines_that_end_in_cr_keep_their_structure_and_numbers() {
     let run = daily("# Day\r\r## Units\r- Problem: gave miles\r- Lesson: use km\r\n");
     assert_eq!((&run.one("failure")["line"], &run.one("summary")["lines"]), (&json!(4), &json!(5)));
 }
+
+#[test]
+fn a_timed_chat_turn_is_left_out_but_timed_status_lines_are_read() {
+    assert!(problems(&daily("**06:38** System: the backup failed\n")).is_empty());
+    let run = daily("[06:42] RUN: labels\n[06:43] FAIL: labels\n[06:50] RUN: labels\n");
+    assert_eq!(run.one("failure")["line"], 2);
+}

@@ -130,6 +130,12 @@ impl Builder {
                 let is_name = source.starts_with('_') && !source.contains([' ', ':']);
                 self.push(if is_name { "__" } else { "**" }, line);
             }
+            // In `backup.* and cache.*` the stars are a file pattern's.
+            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis)
+                if tidy.text[..span.start].ends_with(['.', '/']) && tidy.text[span.start..].starts_with('*') =>
+            {
+                self.push("*", line)
+            }
             Event::Text(text) => self.push(&text, line),
             Event::Code(code) => self.push(&format!("`{code}`"), line),
             Event::InlineHtml(tag) if tag.starts_with("<br") => self.push(" ", line),
@@ -188,7 +194,7 @@ impl Builder {
 /// The text without `**` and `~~`, and where its bold lead ends. The parser cannot be left to do this: CommonMark sees
 /// no emphasis in `**问题：**内容`, and its strikethrough would eat the tildes of `14:00~14:30, 15:00~15:30`.
 fn without_marks(text: String) -> (String, usize) {
-    if !text.contains(['*', '~']) && text.trim().len() == text.len() {
+    if memchr::memchr2(b'*', b'~', text.as_bytes()).is_none() && text.trim().len() == text.len() {
         return (text, 0);
     }
     let (mut plain, mut stars) = (String::with_capacity(text.len()), Vec::new());

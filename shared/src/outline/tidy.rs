@@ -17,8 +17,12 @@ pub struct Tidy {
 impl Tidy {
     pub fn new(document: &str) -> Self {
         // A no-break space, as French typing and pasted text leave, would unmake a heading or a bullet.
-        let document = document.trim_start_matches('\u{feff}').replace(['\u{a0}', '\u{202f}'], " ");
-        let document = super::with_line_feeds(&document);
+        let mut document = super::with_line_feeds(document.trim_start_matches('\u{feff}'));
+        for space in ["\u{a0}", "\u{202f}"] {
+            if document.contains(space) {
+                document = document.replace(space, " ").into();
+            }
+        }
         let mut lines: Vec<&str> = document.lines().collect();
         let front_matter = front_matter_length(&lines);
         lines[..front_matter].fill("");
@@ -76,8 +80,8 @@ impl Tidy {
         let words = line.trim();
         let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
         // An unindented field below a list, quote or table is no part of it, whatever CommonMark says.
-        let is_field = words.starts_with("**") || words.chars().take(30).any(|c| c == ':' || c == '：');
-        if indent.is_empty() && is_field && !starts_container(words) && self.last_line_is_contained() {
+        let is_field = || words.starts_with("**") || words.chars().take(30).any(|c| c == ':' || c == '：');
+        if indent.is_empty() && !starts_container(words) && self.last_line_is_contained() && is_field() {
             self.push(&[], index);
         }
         match words.strip_prefix(BULLETS) {
@@ -169,7 +173,7 @@ fn front_matter_length(lines: &[&str]) -> usize {
 fn blank_marked_blocks(lines: &mut [&str]) {
     let mut starts: HashMap<&str, usize> = HashMap::default();
     let (mut ours_since, mut spans) = (HashMap::default(), Vec::new());
-    for (at, &line) in lines.iter().enumerate() {
+    for (at, &line) in lines.iter().enumerate().filter(|(_, line)| line.contains("<!--")) {
         let theirs = line.trim().strip_prefix("<!-- openclaw:").and_then(|rest| rest.rsplit_once(':'));
         match (Marker::parse(line), theirs) {
             (Some(Marker::Start(name, _)), _) => drop(ours_since.entry(name).or_insert(at)),

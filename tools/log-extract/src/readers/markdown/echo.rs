@@ -68,18 +68,26 @@ fn chat_in(section: &[Block]) -> std::ops::Range<usize> {
 fn speaker(block: &Block) -> Option<&str> {
     let line = Some(block.text.as_str()).filter(|_| block.shape == Shape::Line)?;
     let line = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")).map_or(line, |(_, rest)| rest);
+    let is_clock = |word: &str| word.len() == 5 && word.contains(':') && word.starts_with(|c: char| c.is_ascii_digit());
+    let line = line.split_once(' ').filter(|(word, _)| is_clock(word)).map_or(line, |(_, rest)| rest);
+    let line = line.strip_prefix("System (untrusted)").map_or(line, |_| "System:");
     let name = line.split_once([':', '：'])?.0.trim_matches(['<', '>']);
     let is_name = (1..=24).contains(&name.len()) && name.chars().all(char::is_alphabetic);
     let is_known = || SPEAKERS.contains(name.to_lowercase().as_str());
-    // `**System:** macOS` and an indented `Type: format` are fields.
+    // `**System:** macOS` and an indented `Type: format` are fields, and `FAIL:` is a status.
+    let is_bold = block.bold > 0 && block.text.get(..block.bold).is_some_and(|lead| lead.contains(name));
+    let is_status = || name.bytes().all(|byte| byte.is_ascii_uppercase()) && !is_known();
     let is_field = || {
-        block.depth > 0 || Field::labelled(name, "").is_some() || (block.bold > 0 && (name == "System" || !is_known()))
+        block.depth > 0
+            || is_status()
+            || Field::labelled(name, "").is_some()
+            || (is_bold && (name == "System" || !is_known()))
     };
     (is_name && !is_field()).then_some(name)
 }
 
 /// What a here-document leaves behind, and the escaped bullets of a pasted message.
 fn is_debris(block: &Block) -> bool {
-    let starts = ["echo \"", "echo '", "cat >", "cat <<", "- ", "System (untrusted)"];
+    let starts = ["echo \"", "echo '", "cat >", "cat <<", "- "];
     block.shape == Shape::Line && (block.text == "EOF" || starts.iter().any(|start| block.text.starts_with(start)))
 }

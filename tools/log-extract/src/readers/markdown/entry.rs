@@ -119,6 +119,7 @@ impl Entry {
             let cues = Cues::of(text);
             let mood = match (role, mood::mood_of(&cues)) {
                 (Role::Rule, _) if mood::is_work_done(&cues) => Mood::Report,
+
                 // A list of lessons trails off into what happened next.
                 (Role::Rule, Mood::Report) if first_rule != Some(text) && cues.has(Cue::Done) => return None,
                 (Role::Rule, _) | (_, Mood::Order) => Mood::Order,

@@ -77,8 +77,9 @@ pub fn starts_as_order(cues: &Cues<'_>) -> bool {
 pub fn is_work_done(cues: &Cues<'_>) -> bool {
     // Chinese verbs show no tense, but a tick does.
     let is_past = cues.text.starts_with('✅') || !cues.text.starts_with(shared::words::is_cjk);
-    is_past
-        && (cues.starts_with(Cue::Built) || cues.starts_with(Cue::Repaired))
+    // An English lesson may well have a "was" in it, whereas 已执行 and 했음 close a piece of work.
+    let is_closed = cues.hits.iter().any(|hit| hit.is(Cue::Done) && !cues.text[hit.span.clone()].is_ascii());
+    (is_closed || is_past && (cues.starts_with(Cue::Built) || cues.starts_with(Cue::Repaired)))
         && mood_of(cues) == Mood::Report
         && !cues.has(Cue::Rule)
 }
