@@ -34,6 +34,8 @@ pub enum Class {
     Word,
     /// An identifier, file name or job name, whole. Its parts are terms too.
     Name,
+    /// What went wrong, in a word that is looser than a cause: "stuck", "stale", "garbled".
+    Fault,
     /// A reason for failing: a status code, an errno or exception name, or a phrase that means one.
     Cause,
 }
@@ -241,7 +243,13 @@ impl Lexicon {
         };
         WORDS.entries("stop").for_each(|phrase| lexicon.add(phrase, None));
         WORDS.entries("common").for_each(|phrase| lexicon.add(phrase, Some((phrase, Class::Common))));
-        for (section, class) in [("common-synonym", Class::Common), ("synonym", Class::Word), ("cause", Class::Cause)] {
+        let named = [
+            ("common-synonym", Class::Common),
+            ("synonym", Class::Word),
+            ("fault", Class::Fault),
+            ("cause", Class::Cause),
+        ];
+        for (section, class) in named {
             for (name, phrases) in WORDS.lines(section).filter_map(|line| line.split_once(": ")) {
                 phrases.split(" | ").for_each(|phrase| lexicon.add(phrase, Some((name, class))));
             }

@@ -180,6 +180,70 @@ fn a_near_miss_stays_apart_and_is_offered_as_similar() {
 }
 
 #[test]
+fn one_lapse_with_different_details_and_aftermaths_groups_in_each_language() {
+    for texts in [
+        [
+            "Forgot to attach the invoice to the cafe's order confirmation; they asked for it.",
+            "Forgot to attach the invoice to the gallery's order confirmation. Sent it an hour later.",
+            "Order confirmation for the school went out without the invoice attached.",
+        ],
+        [
+            "카페 주문 확인 메일에 청구서 첨부를 깜빡함. 고객이 문의함",
+            "갤러리 주문 확인 메일에 청구서 첨부를 깜빡했다. 한 시간 뒤에 보냄",
+            "학교 주문 확인 메일에 청구서를 첨부하지 않음",
+        ],
+        [
+            "给咖啡店的订单确认邮件忘了附发票，对方来要了",
+            "给画廊的订单确认邮件忘了附发票。一小时后补发",
+            "学校的订单确认邮件没有附上发票",
+        ],
+        [
+            "カフェへの注文確認メールに請求書を添付し忘れた。先方から催促された",
+            "ギャラリーへの注文確認メールに請求書を添付し忘れた。1時間後に再送",
+            "学校への注文確認メールに請求書の添付がなかった",
+        ],
+    ] {
+        assert_eq!(groups(&[note(1, texts[0]), note(6, texts[1]), note(12, texts[2])]), "aaa", "{texts:?}");
+    }
+}
+
+#[test]
+fn different_stories_group_by_their_lesson_but_not_by_a_repair() {
+    let taught = |day, text, fix, rule| with(note(day, text), json!({"kind": "correction", "fix": fix, "rule": rule}));
+    let events = |rule| {
+        [
+            taught(1, "Booked the small room", "Confirm the details with Dana before booking", rule),
+            taught(5, "Dinner was set for Friday", "Before booking, confirm details with Dana", rule),
+            taught(9, "The flight left from the far airport", "Confirm details before booking", rule),
+        ]
+    };
+    assert_eq!((groups(&events(true)), groups(&events(false))), ("aaa".into(), "abc".into()));
+    let inline = ["Lost a photo. Lesson: copy before editing", "Garbled the menu. Next time copy it before editing"];
+    assert_eq!(groups(&on_days(note, &inline)), "aa");
+}
+
+#[test]
+fn opposite_lessons_stay_apart() {
+    let taught = |day, text, fix| with(note(day, text), json!({"fix": fix, "rule": true}));
+    let events = [taught(1, "Lost the lockfile", "Use pnpm, not npm"), taught(2, "CI broke", "Use npm, not pnpm")];
+    assert_eq!(groups(&events), "ab");
+}
+
+#[test]
+fn one_cause_that_strikes_different_things_is_not_one_mistake() {
+    let texts = ["Backup job timed out", "Calendar job timed out", "Stripe token expired", "GitHub token expired"];
+    assert_eq!(groups(&on_days(note, &texts)), "abcd");
+    let bridged = groups(&on_days(note, &[texts[0], texts[1], "The job timed out"]));
+    assert!(bridged.starts_with("ab"), "{bridged}");
+}
+
+#[test]
+fn different_faults_of_one_thing_stay_apart_even_on_one_day() {
+    let faults = ["was empty", "got stuck", "had garbled names"];
+    assert_eq!(groups(&faults.map(|fault| note(1, &format!("Nightly invoice export {fault}")))), "abc");
+}
+
+#[test]
 fn corrections_that_give_one_instruction_group() {
     let texts = [
         "No, use pnpm",
@@ -231,6 +295,12 @@ fn a_key_joins_any_wordings_and_two_keys_stay_apart() {
     ];
     assert_eq!(groups(&events), "aab");
     assert_eq!(groups(&[keyed("Lost a photo", "#bug"), keyed("Garbled accents", "#bug")]), "ab");
+}
+
+#[test]
+fn a_lesson_joins_the_failure_that_has_its_key() {
+    let failure = json!({"kind": "failure", "text": "db timeout", "key": "k"});
+    assert_eq!(groups(&[failure, json!({"kind": "lesson", "text": "Always use the pool", "key": "k"})]), "aa");
 }
 
 #[test]

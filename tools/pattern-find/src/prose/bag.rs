@@ -6,9 +6,11 @@ use shared::terms::{self, Class};
 use shared::text::clip;
 
 /// The start of a text says what it is about, and a bound keeps every comparison cheap.
-const MAX_CHARS: usize = 1000;
+pub const MAX_CHARS: usize = 1000;
 /// Rarity is judged as if there were this many other texts, so that a few notes are weighed like many.
 const BACKGROUND: f32 = 300.0;
+/// A mistake that recurs repeats its own words, so a term in up to this many texts is still rare.
+const RARE: usize = 6;
 /// How many others one text is compared with. This keeps the cost linear.
 const MAX_CANDIDATES: usize = 64;
 /// Of the texts that share a very common term, how many neighbours in the index are tried.
@@ -57,9 +59,18 @@ impl Bag {
         self.iter().filter(|(_, class)| *class == Class::Cause).map(|(term, _)| term)
     }
 
-    /// The terms that say what it is about: neither everyday words nor causes.
+    /// Its causes, and its looser words for what went wrong.
+    pub fn faults(&self) -> impl Iterator<Item = u64> {
+        self.iter().filter(|(_, class)| *class >= Class::Fault).map(|(term, _)| term)
+    }
+
     pub fn subjects(&self) -> impl Iterator<Item = u64> {
-        self.iter().filter(|(_, class)| !matches!(class, Class::Common | Class::Cause)).map(|(term, _)| term)
+        self.iter().filter(|(_, class)| is_subject(*class)).map(|(term, _)| term)
+    }
+
+    /// The mass of the terms that the other has too, as if each were rare.
+    pub fn worth_in(&self, other: &Self) -> f32 {
+        self.iter().filter(|(term, _)| other.has(*term)).map(|(_, class)| worth(class).powi(2)).sum()
     }
 
     pub fn has_cause(&self) -> bool {
@@ -82,8 +93,8 @@ pub struct Weighed {
     terms: Vec<(u64, Class, f32)>,
     /// The squares of the weights, summed.
     pub mass: f32,
-    /// The same, as if every term were rare.
-    pub plain_mass: f32,
+    /// The part of that which is neither everyday words nor causes.
+    pub subject: f32,
 }
 
 /// What two texts have in common, in the same unit as [`Weighed::mass`].
@@ -92,9 +103,9 @@ pub struct Overlap {
     pub all: f32,
     /// The part that is neither everyday words nor causes.
     pub subject: f32,
-    /// All of it, as if every term were rare.
-    pub plain: f32,
     pub terms: usize,
+    /// The terms that are not part of a name in both.
+    pub wholes: usize,
 }
 
 impl Weighed {
@@ -103,16 +114,20 @@ impl Weighed {
         let mut theirs = other.terms.iter().peekable();
         for (term, class, weight) in &self.terms {
             while theirs.next_if(|(other, ..)| other < term).is_some() {}
-            if let Some((.., their_weight)) = theirs.next_if(|(other, ..)| other == term) {
+            if let Some((_, their_class, their_weight)) = theirs.next_if(|(other, ..)| other == term) {
                 overlap.all += weight * their_weight;
-                overlap.subject +=
-                    if matches!(class, Class::Common | Class::Cause) { 0.0 } else { weight * their_weight };
-                overlap.plain += worth(*class).powi(2);
+                overlap.subject += if is_subject(*class) { weight * their_weight } else { 0.0 };
+                overlap.wholes += usize::from(*class != Class::Part || *their_class != Class::Part);
                 overlap.terms += 1;
             }
         }
         overlap
     }
+}
+
+/// Whether such a term says what a text is about: it is neither an everyday word nor a cause.
+fn is_subject(class: Class) -> bool {
+    !matches!(class, Class::Common | Class::Cause)
 }
 
 /// What a rare term of this class weighs.
@@ -121,7 +136,7 @@ fn worth(class: Class) -> f32 {
         Class::Part => 0.5,
         Class::Common => 0.65,
         Class::Pair => 0.7,
-        Class::Word | Class::Name => 1.0,
+        Class::Word | Class::Name | Class::Fault => 1.0,
         Class::Cause => 1.2,
     }
 }
@@ -147,12 +162,14 @@ impl Index {
     pub fn weigh(&self, bag: &Bag) -> Weighed {
         let all = self.count as f32 + BACKGROUND;
         let weigh = |(term, class)| {
-            let rarity = (all / self.with(term).len().max(2) as f32).ln() / (all / 2.0).ln();
+            let rarity = (all / self.with(term).len().max(RARE) as f32).ln() / (all / RARE as f32).ln();
             (term, class, worth(class) * rarity)
         };
         let terms: Vec<_> = bag.iter().map(weigh).collect();
-        let plain_mass = bag.iter().map(|(_, class)| worth(class).powi(2)).sum();
-        Weighed { mass: terms.iter().map(|(.., weight)| weight * weight).sum(), plain_mass, terms }
+        let mass_of = |counts: fn(Class) -> bool| {
+            terms.iter().filter(|(_, class, _)| counts(*class)).map(|(.., weight)| weight * weight).sum()
+        };
+        Weighed { mass: mass_of(|_| true), subject: mass_of(is_subject), terms }
     }
 
     /// The texts most worth comparing with one that has these terms: those that share its rarest. Where very many do,

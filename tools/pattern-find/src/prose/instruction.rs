@@ -10,6 +10,7 @@ use shared::words::Phrases;
 
 use super::WORDS;
 use super::bag::Bag;
+use super::story::clauses;
 
 struct Cues {
     rejects_next: Phrases,
@@ -79,12 +80,6 @@ impl Instruction {
             || covers(&self.rejected, &other.wanted)
             || covers(&other.rejected, &self.wanted)
     }
-}
-
-fn clauses(text: &str) -> impl Iterator<Item = &str> {
-    text.split([',', ';', '!', '?', '—', '，', '、', '。', '；', '！', '？', '\n'])
-        .flat_map(|part| part.split(". "))
-        .flat_map(|part| part.split(": "))
 }
 
 /// What a clause rejects, and the rest of it.

@@ -1,4 +1,6 @@
-//! Whether two notes describe the same mistake. `docs/grouping-prose.md` says how the thresholds were chosen.
+//! How likely it is that two notes, or two groups of them, describe one mistake.
+//!
+//! A score is log odds. Its weights come from a logistic regression, as `docs/grouping-prose.md` describes.
 
 use chrono::NaiveDate;
 use shared::record::Kind;
@@ -6,27 +8,32 @@ use shared::record::Kind;
 use super::bag::{Overlap, Weighed};
 use super::wording::Wording;
 
-/// The score from which two notes are one mistake, and that from which they might be.
-const ALIKE: f32 = 0.24;
-pub const POSSIBLY: f32 = 0.22;
-/// A fix or a lesson needs more, since it can end up in the memory file as the pattern's rule.
-const REMEDY_ALIKE: f32 = 0.36;
-/// Less than this in common can be chance: it is more than one rare word, or one cause.
-const MIN_SHARED: f32 = 1.7;
-/// Added to both masses, since two very short notes agree by chance more easily.
-const SMOOTHING: f32 = 2.0;
-/// The cosine from which two notes are nearly the same words, however common those are.
-const REWORDED: f32 = 0.75;
-/// The same, for two that name one cause.
-const RETOLD: f32 = 0.55;
-/// Three words, or a cause and two.
-const MIN_PLAIN: f32 = 2.8;
+const BASE: f32 = 2.1;
+/// For the logarithm of what is shared, and against those of the two masses.
+const SHARED: f32 = 3.4;
+const SHORTER: f32 = -1.5;
+const LONGER: f32 = -1.1;
+const SAME_DAY: f32 = 0.4;
+/// For the logarithm of the days between them. After a fortnight, more make no difference.
+const DAYS_APART: f32 = -0.5;
+const MAX_DAYS: u64 = 14;
+/// The gap that is assumed where a date is unknown.
+const USUAL_DAYS: u64 = 3;
+const SAME_CAUSE: f32 = 0.2;
+const ONE_CAUSE: f32 = -0.35;
+const OTHER_CAUSE: f32 = -0.55;
+/// For each two terms that stand side by side in both, up to three.
+const PHRASE: f32 = 0.4;
+const AGAIN: f32 = 0.6;
+/// The labelled notes have no jobs, so this one is a judgement.
+const OTHER_JOB: f32 = -1.0;
+
 /// Up to this mass a note is one statement, so that words of its own are no digression but what went wrong.
-const SHORT: f32 = 8.0;
-/// Past this mass a note is about several things, and says less about each.
-const LONG: f32 = 20.0;
+const SHORT: f32 = 12.0;
 /// A rare word that the other note lacks.
-const OWN_STORY: f32 = 0.9;
+const OWN_STORY: f32 = 0.99;
+/// From this cosine on, one such word only fills a slot: the cafe's order, the gallery's order.
+const NEARLY_ALL: f32 = 0.7;
 
 /// A wording, weighed against the others.
 pub struct Profile<'a> {
@@ -37,123 +44,146 @@ pub struct Profile<'a> {
     pub around: Weighed,
 }
 
+/// What the rules say of a pair, whatever its score.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     /// One asks for what the other rejects.
     Opposed,
-    /// One subject, and two stories about it.
+    /// Two stories about one subject, or one cause that struck two subjects.
     NearMiss,
-    /// Too little in common, or different causes.
-    Weak,
-    /// One mistake, unless the rest of their groups say otherwise.
-    Alike,
-    /// Alike, and with a cause in common.
-    SameCause,
-    /// The same instruction, or nearly the same words.
+    /// Too little in common to tie them: one name, or only a cause.
+    Loose,
+    /// The score decides.
+    Open,
+    /// The same instruction, lesson or lapse.
     Same,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Likeness {
     pub verdict: Verdict,
-    pub score: f32,
+    /// The weight in common, in the unit of [`Weighed::mass`].
+    pub shared: f32,
+    /// The part of the score that comes from dates, causes, jobs and word order.
+    pub circumstances: f32,
+}
+
+impl Likeness {
+    /// The score, between notes or groups of these masses.
+    pub fn score(&self, a: f32, b: f32) -> f32 {
+        let lengths = SHORTER * a.min(b).ln_1p() + LONGER * a.max(b).ln_1p();
+        BASE + SHARED * (0.5 + self.shared).ln() + lengths + self.circumstances
+    }
 }
 
 pub fn compare(a: &Profile<'_>, b: &Profile<'_>) -> Likeness {
-    let (of_a, of_b) = (a.wording, b.wording);
-    let likeness = |verdict, score| Likeness { verdict, score };
-    match (&of_a.instruction, &of_b.instruction) {
-        _ if of_a.borrowed || of_b.borrowed => return likeness(Verdict::Weak, 0.0),
-        (Some(a), Some(b)) if a.agrees_with(b) => return likeness(Verdict::Same, 1.0),
-        (Some(a), Some(b)) if a.opposes(b) => return likeness(Verdict::Opposed, 0.0),
-        _ if of_a.terms.differs_in_cause(&of_b.terms) => return likeness(Verdict::Weak, 0.0),
-        _ => {}
-    }
-    let pair = Pair { a, b, overlap: a.terms.overlap(&b.terms) };
-    let crossed = a.terms.overlap(&b.around).all + a.around.overlap(&b.terms).all;
-    let shared = pair.overlap.all + 0.5 * crossed.min(2.0) + pair.support() - pair.chance();
-    let score = pair.score(shared);
-    // Many unrelated things time out, so a cause needs something that it happened to.
-    let has_subject = pair.overlap.subject > 0.0 || crossed >= 1.0;
-    if pair.is_near_miss() {
-        likeness(Verdict::NearMiss, score)
-    } else if pair.is_reworded() {
-        likeness(Verdict::Same, score.max(REMEDY_ALIKE))
-    } else if score >= (if pair.has_remedy() { REMEDY_ALIKE } else { ALIKE }) && shared >= MIN_SHARED && has_subject {
-        likeness(if of_a.terms.shares_cause(&of_b.terms) { Verdict::SameCause } else { Verdict::Alike }, score)
-    } else if pair.overlap.terms > 1 && has_subject {
-        likeness(Verdict::Weak, score)
-    } else {
-        likeness(Verdict::Weak, score.min(0.9 * POSSIBLY))
-    }
+    let pair = Pair {
+        a,
+        b,
+        overlap: a.terms.overlap(&b.terms),
+        crossed: a.terms.overlap(&b.around).all + a.around.overlap(&b.terms).all,
+        days: a.day.zip(b.day).map_or(USUAL_DAYS, |(a, b)| (a - b).num_days().unsigned_abs()),
+        same_cause: a.wording.terms.shares_cause(&b.wording.terms),
+    };
+    Likeness { verdict: pair.verdict(), shared: pair.shared(), circumstances: pair.circumstances() }
 }
 
 struct Pair<'a> {
     a: &'a Profile<'a>,
     b: &'a Profile<'a>,
     overlap: Overlap,
+    /// What the text of each has in common with the surroundings of the other.
+    crossed: f32,
+    days: u64,
+    same_cause: bool,
 }
 
 impl Pair<'_> {
-    /// What counts besides the terms: words in the same order, like surroundings, and most of all
-    /// standing in one section of one day's notes.
-    fn support(&self) -> f32 {
+    fn verdict(&self) -> Verdict {
         let (a, b) = (self.a.wording, self.b.wording);
-        let is_one_section = self.is_same_day() && a.heading.is_some() && a.heading == b.heading;
-        0.3 * self.shared_phrases().saturating_sub(1).min(2) as f32
-            + 0.25 * self.a.around.overlap(&self.b.around).all.min(2.0)
-            + 0.8 * f32::from(is_one_section && self.overlap.all > 0.6)
+        match (&a.instruction, &b.instruction) {
+            _ if a.borrowed || b.borrowed => Verdict::Loose,
+            (Some(a), Some(b)) if a.agrees_with(b) => Verdict::Same,
+            (Some(a), Some(b)) if a.opposes(b) => Verdict::Opposed,
+            _ if a.moral.agrees_with(&b.moral) => Verdict::Same,
+            _ if !self.is_tied() => Verdict::Loose,
+            _ if self.has_two_stories() || self.has_two_subjects() => Verdict::NearMiss,
+            _ => Verdict::Open,
+        }
     }
 
-    /// What two notes of these lengths have in common without being related.
-    fn chance(&self) -> f32 {
-        0.002 * self.a.terms.mass * self.b.terms.mass
+    /// Many unrelated things go wrong with one program, so a tie takes two links, and more than everyday words.
+    fn is_tied(&self) -> bool {
+        let links = self.overlap.wholes + usize::from(self.crossed >= 1.0) + usize::from(self.is_one_section());
+        links > 1 && (self.shares_subject() || self.same_cause || self.is_one_frame())
     }
 
-    fn shared_phrases(&self) -> usize {
-        self.a.wording.phrases.iter().filter(|(phrase, _)| self.b.wording.phrases.has(*phrase)).count()
+    /// The terms in common, and a little for like surroundings.
+    fn shared(&self) -> f32 {
+        self.overlap.all
+            + 0.3 * self.crossed.min(2.0)
+            + 0.1 * self.a.around.overlap(&self.b.around).all.min(2.0)
+            + 0.4 * f32::from(self.is_one_section())
     }
 
-    fn score(&self, shared: f32) -> f32 {
+    fn circumstances(&self) -> f32 {
         let (a, b) = (self.a.wording, self.b.wording);
-        let one_has_cause = a.terms.has_cause() != b.terms.has_cause() && !self.has_remedy();
+        let cause = match (a.terms.has_cause(), b.terms.has_cause()) {
+            (true, true) if self.same_cause => SAME_CAUSE,
+            (true, true) => OTHER_CAUSE,
+            (true, false) | (false, true) if !self.has_remedy() => ONE_CAUSE,
+            _ => 0.0,
+        };
+        let phrases = a.phrases.iter().filter(|(phrase, _)| b.phrases.has(*phrase)).take(3).count();
         let jobs_differ = a.job.as_ref().zip(b.job.as_ref()).is_some_and(|(a, b)| a != b);
-        let factors = [(self.is_same_day(), 1.15), (one_has_cause, 0.85), (jobs_differ, 0.7)];
-        let factor: f32 = factors.iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product();
-        // The shorter note counts for more: a long one that contains it is still about the same thing.
-        let (short, long) = self.masses();
-        factor * (LONG / long).min(1.0).sqrt() * shared
-            / ((short + SMOOTHING).powf(0.85) * (long + SMOOTHING).powf(0.15))
+        cause
+            + PHRASE * phrases as f32
+            + SAME_DAY * f32::from(self.days == 0)
+            + DAYS_APART * (self.days.min(MAX_DAYS) as f32).ln_1p()
+            + AGAIN * f32::from((a.again || b.again) && !self.has_remedy())
+            + OTHER_JOB * f32::from(jobs_differ)
     }
 
-    /// A mistake that is written up often makes its own words common, so this also looks at them without their rarity.
-    fn is_reworded(&self) -> bool {
-        let (a, b, overlap) = (&self.a.terms, &self.b.terms, self.overlap);
-        let plain_cosine = overlap.plain / (a.plain_mass * b.plain_mass).sqrt();
-        let needed = if self.a.wording.terms.shares_cause(&self.b.wording.terms) { RETOLD } else { REWORDED };
-        (overlap.terms > 1 && overlap.all >= REWORDED * (a.mass * b.mass).sqrt())
-            || (overlap.plain >= MIN_PLAIN && overlap.subject > 0.0 && plain_cosine >= needed)
-    }
-
-    /// Two short notes name the same thing in the same words, each goes on to say something else of it, and nothing
-    /// else links them.
-    fn is_near_miss(&self) -> bool {
+    /// Two short notes name the same thing, each goes on to say something else of it, and nothing else links them.
+    fn has_two_stories(&self) -> bool {
         let (a, b) = (self.a.wording, self.b.wording);
-        let has_story =
-            |of: &Profile<'_>| of.terms.mass - self.overlap.all >= OWN_STORY || of.wording.terms.has_cause();
-        let is_linked = self.has_remedy() || self.is_same_day() || a.again || b.again || a.terms.shares_cause(&b.terms);
-        // The more that is copied word for word, the longer a note may be and still be one statement.
-        let is_short = || self.masses().1 <= SHORT * self.shared_phrases().min(2) as f32;
-        !is_linked && has_story(self.a) && has_story(self.b) && is_short()
+        let is_linked = self.has_remedy() || self.same_cause || a.again || b.again;
+        if is_linked || self.a.terms.mass.max(self.b.terms.mass) > SHORT {
+            return false;
+        }
+        let story = if self.is_one_frame() { 2.0 * OWN_STORY } else { OWN_STORY };
+        let sides = [(self.a, b), (self.b, a)].map(|(side, other)| {
+            let has_own_fault = side.wording.terms.faults().any(|fault| !other.terms.has(fault));
+            (has_own_fault || side.terms.mass - self.overlap.all >= story, has_own_fault || side.wording.explains)
+        });
+        let reasons = sides.iter().filter(|(_, gives_reason)| *gives_reason).count();
+        let opens_alike = a.opening.iter().filter(|(term, _)| b.opening.has(*term)).count() > 1;
+        // The more that speaks for one mistake, the more plainly the two must start together and then part.
+        let part = if self.days == 0 {
+            opens_alike && reasons == 2
+        } else if a.terms.faults().any(|fault| b.terms.has(fault)) {
+            opens_alike && reasons > 0
+        } else {
+            reasons > 0 || (opens_alike && self.overlap.subject < 3.0 * OWN_STORY)
+        };
+        part && sides.iter().all(|(has_story, _)| *has_story)
     }
 
-    /// The smaller and the larger.
-    fn masses(&self) -> (f32, f32) {
-        (self.a.terms.mass.min(self.b.terms.mass), self.a.terms.mass.max(self.b.terms.mass))
+    /// Many unrelated things time out.
+    fn has_two_subjects(&self) -> bool {
+        !self.shares_subject() && self.a.terms.subject.min(self.b.terms.subject) >= OWN_STORY
     }
 
-    fn is_same_day(&self) -> bool {
-        self.a.day.is_some() && self.a.day == self.b.day
+    fn shares_subject(&self) -> bool {
+        self.overlap.subject > 0.0 || self.crossed >= 1.0
+    }
+
+    fn is_one_frame(&self) -> bool {
+        self.overlap.all >= NEARLY_ALL * (self.a.terms.mass * self.b.terms.mass).sqrt()
+    }
+
+    fn is_one_section(&self) -> bool {
+        self.days == 0 && self.a.wording.heading.is_some() && self.a.wording.heading == self.b.wording.heading
     }
 
     fn has_remedy(&self) -> bool {

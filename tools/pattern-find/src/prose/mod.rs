@@ -1,33 +1,33 @@
 //! Prose, grouped by the terms that it shares.
 //!
-//! Each [`Wording`] is a [`Bag`] of terms, and perhaps an [`instruction`]. A [`Corpus`] weighs the terms by their
-//! rarity, finds the pairs worth comparing, and joins those whose [`likeness`] is high, the likeliest first.
+//! Each [`Wording`] is a [`Bag`] of terms, and perhaps an [`instruction`] or the moral of a [`story`]. A [`Corpus`]
+//! weighs the terms by their rarity and finds the pairs of some [`likeness`], along which [`gather`] joins groups.
 
 mod bag;
+mod gather;
 mod instruction;
 mod likeness;
+mod story;
 mod wording;
 
 use chrono::NaiveDate;
-use foldhash::HashMap;
 use rayon::prelude::*;
 use shared::words::Words;
 
 pub use self::bag::{Bag, Index, Weighed};
+use self::gather::{CERTAIN, Lead, gather};
 pub use self::likeness::Profile;
-use self::likeness::{Likeness, POSSIBLY, Verdict, compare};
+use self::likeness::{Verdict, compare};
 pub use self::wording::Wording;
 use crate::catalog::Variants;
 use crate::partition::Partition;
 
 const WORDS: Words = Words::new(&crate::LANGUAGES, "prose");
 
-/// How many members speak for a group when another would join it.
-const SPEAKERS: usize = 8;
-/// The least that the scores between two groups must be on average.
-const MEAN: f32 = 0.15;
-/// The most that one pair adds to that, so that a note which mentions two mistakes cannot join them.
-const MAX_SAY: f32 = 0.35;
+/// The score from which a pair's groups are compared. They can be more alike than any two of their members.
+const PROMISING: f32 = -1.2;
+/// A fix or a lesson needs more than a note, since it can end up in the memory file as the pattern's rule.
+const REMEDY_ALIKE: f32 = 1.1;
 /// How many of its likeliest pairs are kept for one wording.
 const MAX_PAIRS: usize = 12;
 /// Starting threads costs more than comparing this many wordings.
@@ -47,6 +47,7 @@ pub struct Corpus<'a> {
     /// The first of each of those.
     pub profiles: Vec<Profile<'a>>,
     index: Index,
+    lessons: Index,
 }
 
 impl<'a> Corpus<'a> {
@@ -62,6 +63,7 @@ impl<'a> Corpus<'a> {
             twins: twins.iter().map(|twins| twins.iter().map(|(place, _)| *place).collect()).collect(),
             profiles: Vec::new(),
             index: Index::new(twins.iter().map(|twins| &twins[0].1.terms)),
+            lessons: Index::new(twins.iter().map(|twins| twins[0].1.moral.lesson())),
         };
         let firsts = twins.iter().map(|twins| twins[0]);
         corpus.profiles =
@@ -91,60 +93,44 @@ impl<'a> Corpus<'a> {
 
     pub fn join_alike(&self, partition: &mut Partition, doubts: &mut Vec<Doubt>) {
         let numbers = 0..self.profiles.len();
-        let mut pairs: Vec<_> = match numbers.len() {
-            ..FEW => numbers.flat_map(|number| self.pairs_of(number)).collect(),
-            _ => numbers.into_par_iter().flat_map_iter(|number| self.pairs_of(number)).collect(),
+        let leads = match numbers.len() {
+            ..FEW => numbers.flat_map(|number| self.leads_of(number)).collect(),
+            _ => numbers.into_par_iter().flat_map_iter(|number| self.leads_of(number)).collect(),
         };
-        pairs.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
-        let mut speakers = HashMap::<usize, Vec<usize>>::default();
-        for (number, profile) in self.profiles.iter().enumerate() {
-            let group = speakers.entry(partition.root(profile.place)).or_default();
-            group.extend((group.len() < SPEAKERS).then_some(number));
-        }
-        for (likeness, a, b) in pairs {
-            let (a, b) = (partition.root(a), partition.root(b));
-            if a == b {
-                continue;
-            }
-            let may_join = likeness.verdict >= Verdict::Alike && partition.are_compatible(a, b);
-            if may_join && self.groups_agree(&speakers[&a], &speakers[&b], likeness.verdict) && partition.join(a, b) {
-                let both = [a, b].into_iter().filter_map(|root| speakers.remove(&root)).flatten();
-                let both: Vec<_> = both.collect();
-                speakers.insert(partition.root(a), both.into_iter().take(SPEAKERS).collect());
-            } else {
-                doubts.push(Doubt { a, b, score: likeness.score });
-            }
-        }
+        gather(&self.profiles, leads, partition, doubts);
     }
 
     /// The wording that a fix or a lesson is most likely about.
     pub fn closest(&self, remedy: &Profile<'_>) -> Option<usize> {
-        let alike = self.likenesses(remedy, 0).filter(|(likeness, _)| likeness.verdict >= Verdict::Alike);
-        alike.max_by(|a, b| a.0.score.total_cmp(&b.0.score)).map(|(_, place)| place)
+        let alike =
+            self.scores(remedy, 0).filter(|(score, verdict, _)| *verdict >= Verdict::Open && *score >= REMEDY_ALIKE);
+        alike.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(.., number)| self.profiles[number].place)
     }
 
-    fn pairs_of(&self, number: usize) -> Vec<(Likeness, usize, usize)> {
-        let profile = &self.profiles[number];
-        let likely = self.likenesses(profile, number).filter(|(likeness, _)| likeness.score >= POSSIBLY);
-        let mut pairs: Vec<_> = likely.map(|(likeness, other)| (likeness, profile.place, other)).collect();
-        pairs.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
-        pairs.truncate(MAX_PAIRS);
-        pairs
+    fn leads_of(&self, number: usize) -> Vec<Lead> {
+        let promising = self.scores(&self.profiles[number], number).filter(|(score, ..)| *score >= PROMISING);
+        let mut leads: Vec<_> = promising.map(|(score, _, other)| Lead::new(score, number, other)).collect();
+        leads.sort_unstable_by(|a, b| b.cmp(a));
+        leads.truncate(MAX_PAIRS);
+        leads
     }
 
-    fn likenesses(&self, profile: &Profile<'_>, number: usize) -> impl Iterator<Item = (Likeness, usize)> {
-        let terms = profile.wording.terms.iter().chain(profile.wording.around.iter());
-        let others = self.index.candidates(terms, number).into_iter().map(|other| &self.profiles[other]);
-        others.filter(|other| other.place != profile.place).map(|other| (compare(profile, other), other.place))
-    }
-
-    /// One likely pair is not enough, or a chain of them would join notes that have nothing in common.
-    fn groups_agree(&self, a: &[usize], b: &[usize], verdict: Verdict) -> bool {
-        let pairs = a.iter().flat_map(|a| b.iter().map(|b| compare(&self.profiles[*a], &self.profiles[*b])));
-        let all: Vec<_> = pairs.collect();
-        let has = |verdict| all.iter().any(|likeness| likeness.verdict == verdict);
-        let mean = all.iter().map(|likeness| likeness.score.min(MAX_SAY)).sum::<f32>() / all.len() as f32;
-        let is_disputed = mean < MEAN || (verdict == Verdict::Alike && has(Verdict::NearMiss));
-        !has(Verdict::Opposed) && (verdict == Verdict::Same || !is_disputed)
+    /// The score, verdict and number of each profile that could be the same mistake as this one.
+    fn scores(&self, profile: &Profile<'_>, number: usize) -> impl Iterator<Item = (f32, Verdict, usize)> {
+        let wording = profile.wording;
+        let mut others = self.index.candidates(wording.terms.iter().chain(wording.around.iter()), number);
+        others.extend(self.lessons.candidates(wording.moral.lesson().iter(), number));
+        others.sort_unstable();
+        others.dedup();
+        others.into_iter().filter_map(move |number| {
+            let other = &self.profiles[number];
+            if other.place == profile.place || other.wording.terms.differs_in_cause(&wording.terms) {
+                return None;
+            }
+            let likeness = compare(profile, other);
+            let score = likeness.score(profile.terms.mass, other.terms.mass);
+            let score = if likeness.verdict == Verdict::Same { CERTAIN + score.max(0.0) } else { score };
+            Some((score, likeness.verdict, number))
+        })
     }
 }
