@@ -332,3 +332,68 @@ fn a_timed_chat_turn_is_left_out_but_timed_status_lines_are_read() {
     let run = daily("[06:42] RUN: labels\n[06:43] FAIL: labels\n[06:50] RUN: labels\n");
     assert_eq!(run.one("failure")["line"], 2);
 }
+
+#[test]
+fn a_correction_that_starts_with_no_is_kept_and_is_its_own_rule() {
+    let entries = [
+        "No, use pnpm.",
+        "Nope, use yarn",
+        "\"No, use bun\"",
+        "14:32 — No, use deno.",
+        "Correction: No, use uv.",
+        "User said: no, use pip",
+        "No, the port is 8080",
+        "No emoji in commit messages",
+        "아니, uv 써",
+        "不对，用 pnpm",
+    ];
+    for entry in entries {
+        assert_eq!(
+            extract("corrections.md", &format!("## 2026-03-04\n- {entry}\n")).one("correction")["rule"],
+            true,
+            "{entry}"
+        );
+    }
+}
+
+#[test]
+fn the_rule_of_a_reported_correction_is_what_it_quotes() {
+    let found =
+        extract("corrections.md", "## 2026-03-04\n- The owner corrected me: \"Always use pnpm\"\n").one("correction");
+    assert_eq!([&found["fix"], &found["origin"]], ["\"Always use pnpm\"", "human"]);
+}
+
+#[test]
+fn a_retold_failure_keeps_the_day_on_which_it_happened() {
+    let run = daily(
+        "- Yesterday the backup failed\n- Recap: on 2026-03-01 the sync failed\n- Yesterday and again today the upload failed\n\
+         ## Carried over\n- The export failed\n## Kiln\n- Date: 2026-03-02\n- The firing failed\n",
+    );
+    assert_eq!(column(&run.of("failure"), "day"), json!(["2026-03-03", "2026-03-01", "2026-03-04", "2026-03-02"]));
+    assert!(problems(&extract("memory/weekly-review-2026-03-08.md", "- The backup failed\n")).is_empty());
+}
+
+#[test]
+fn an_open_matter_is_no_fix() {
+    let run = daily(
+        "- Backup failed → still investigating\n- Sync failed → cause unknown\n- Post failed → asked the owner\n\
+         - Scan failed → see incident.md\n- 백업 실패 → 원인 불명\n- Print failed. Fix: pending\n",
+    );
+    assert_eq!(column(&run.of("failure"), "fix"), json!([null, null, null, null, null, null]));
+}
+
+#[test]
+fn tasks_that_differ_in_their_parent_or_a_sign_stay_apart() {
+    let list = "- [x] Release 1.2\n  - [x] Tag it\n- [ ] Release 1.3\n  - [ ] Tag it\n- [ ] Learn C++\n- [x] Learn C#\n- [ ] Pay 1.5\n- [x] Pay 15\n";
+    let tasks = extract("TODO.md", list).of("task");
+    assert_eq!(tasks.len(), 8);
+    assert_eq!([&tasks[3]["context"], &tasks[3]["key"]], ["Release 1.3"; 2]);
+}
+
+#[test]
+fn a_struck_task_is_cancelled_and_a_tick_in_a_daily_note_is_done() {
+    let shed = |content| extract("shed/2026-03-04.md", content);
+    let tasks = shed("- [ ] ~~Drop the table~~\n- ✅ Send the invoice\n").of("task");
+    assert_eq!((column(&tasks, "done"), column(&tasks, "status")), (json!([true, true]), json!(["skipped", null])));
+    assert_eq!(tasks[1]["id"], shed("- [ ] Send the invoice\n").one("task")["id"]);
+}

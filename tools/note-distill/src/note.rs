@@ -115,7 +115,7 @@ fn mark_routine(notes: &mut [Note]) {
     // "Decision: not promoted, since…" is the same box ticked again.
     let opening = |note: &Note| {
         let rest = &note.text[worth::label(&note.text)?.len()..];
-        Some((label(note), rest.split([' ', ';', ',']).take(3).collect::<String>()))
+        Some((label(note), rest.split([' ', ';', ',', '.']).take(3).collect::<String>()))
     };
     let mut openings = HashMap::<_, HashSet<&str>>::new();
     let mut labels = HashMap::<_, (HashSet<&str>, HashSet<_>)>::new();

@@ -152,7 +152,8 @@ pub fn reasons(event: &Event, text: &str) -> Vec<Reason> {
 fn is_meant(text: &str, cue: Range<usize>) -> bool {
     let before = text[..cue.start].trim_end();
     let is_quoted = before.matches('"').count() % 2 == 1 || before.matches('`').count() % 2 == 1;
-    !is_quoted && !(text[cue].ends_with([':', '：']) && before.ends_with(char::is_alphanumeric))
+    let ends_title = text[cue].ends_with([':', '：']) && before.ends_with(char::is_alphanumeric);
+    !is_quoted && !ends_title
 }
 
 /// `#2206`, `17:45`.

@@ -35,6 +35,9 @@ pub enum Cue {
     Repaired,
     Happened,
     Done,
+    Unsettled,
+    Yesterday,
+    Anew,
     Plan,
     Rule,
     RuleEnd,
@@ -46,7 +49,7 @@ pub enum Cue {
     Because,
 }
 
-const SECTIONS: [(Cue, &str); 32] = [
+const SECTIONS: [(Cue, &str); 35] = [
     (Cue::Failed, "failed"),
     (Cue::Trouble, "trouble"),
     (Cue::Vague, "vague"),
@@ -70,6 +73,9 @@ const SECTIONS: [(Cue, &str); 32] = [
     (Cue::Repaired, "repaired"),
     (Cue::Happened, "happened"),
     (Cue::Done, "done"),
+    (Cue::Unsettled, "unsettled"),
+    (Cue::Yesterday, "yesterday"),
+    (Cue::Anew, "anew"),
     (Cue::Plan, "plan"),
     (Cue::Rule, "rule"),
     (Cue::RuleEnd, "rule-end"),

@@ -13,6 +13,7 @@ use super::mood::{Mood, mood};
 use super::place::Genre;
 use super::remedy;
 use super::scope::Scope;
+use super::stamp::Stamp;
 use super::tree::Node;
 use super::{echo, onset, register};
 
@@ -225,6 +226,9 @@ impl<'a, 'w, 'sink> Section<'a, 'w, 'sink> {
     fn start_at_line(&mut self, node: &'a Node) {
         self.close();
         let mut entry = Entry { end_line: node.end_line, ..Entry::at(node, self.scope) };
+        if let Some(day) = entry.stamp.day.and_then(|written| onset::retold_day(node.lead(), written)) {
+            entry.stamp = Stamp::on(Some(day));
+        }
         // "Status: failed" does not say what did, and nor does a short line under a heading that names the trouble.
         let is_field = matches!(node.role(), Some(Role::Status | Role::Context | Role::Summary));
         let is_terse = label::letters(node.lead()) < TERSE_LETTERS && self.scope.setting == Setting::Troubled;

@@ -118,6 +118,7 @@ impl Entry {
             let text = field.value.as_str();
             let cues = Cues::of(text);
             let mood = match (role, mood::mood_of(&cues)) {
+                (Role::Repair, _) if mood::is_unsettled(&cues) => return None,
                 (Role::Rule, _) if mood::is_work_done(&cues) => Mood::Report,
 
                 // A list of lessons trails off into what happened next.

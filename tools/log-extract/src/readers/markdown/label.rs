@@ -66,6 +66,7 @@ static ROLES: LazyLock<HashMap<&str, Role>> = LazyLock::new(|| {
 const STEMS: [(Role, Name); 3] = [(Role::Cause, Name::Cause), (Role::Rule, Name::Rule), (Role::Repair, Name::Repair)];
 static REASONS: LazyLock<HashSet<&str>> = LazyLock::new(|| NAMES.entries("label.reason").collect());
 static FILLERS: LazyLock<HashSet<&str>> = LazyLock::new(|| NAMES.entries("label.filler").collect());
+static OBJECTIONS: LazyLock<HashSet<&str>> = LazyLock::new(|| NAMES.entries("objection").collect());
 static ACCOUNTS: LazyLock<HashSet<&str>> = LazyLock::new(|| NAMES.entries("label.account").collect());
 static NOTHING: LazyLock<HashSet<&str>> = LazyLock::new(|| NAMES.entries("nothing").collect());
 
@@ -216,7 +217,16 @@ pub fn is_nothing(value: &str) -> bool {
     let has_content = value.contains(char::is_alphabetic) || value.contains(|c| ('1'..='9').contains(&c));
     !has_content
         || value.starts_with("0,")
-        || (first_clause.len() <= LONGEST_LABEL_BYTES && NOTHING.contains(bare(first_clause).as_str()))
+        || (first_clause.len() <= LONGEST_LABEL_BYTES
+            && NOTHING.contains(bare(first_clause).as_str())
+            && after_objection(value).is_none())
+}
+
+/// What follows the "No," of "No, use pnpm".
+pub fn after_objection(text: &str) -> Option<&str> {
+    let (word, rest) = text.split_once([',', '，', '、', '.', '。', '!', '！', ';', '—', '–'])?;
+    let is_objection = word.len() <= LONGEST_LABEL_BYTES && OBJECTIONS.contains(bare(word).as_str());
+    Some(rest.trim()).filter(|rest| is_objection && rest.contains(char::is_alphanumeric))
 }
 
 /// Whether a text is a template's blank: `[one sentence]`, `<what happened>`, `YYYY-MM-DD`, `low | medium | high`.

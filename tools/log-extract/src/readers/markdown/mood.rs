@@ -3,6 +3,11 @@
 //! Rules go into the agent's prompt, so a text is an order only if its wording shows it.
 
 use super::cue::{Cue, Cues, Hit};
+use super::judge::{Reading, Setting};
+use super::label;
+
+/// In letters. A longer text has more to say than that a matter is open.
+const LONGEST_EXCUSE: usize = 60;
 
 /// How a remedy is worded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +22,21 @@ pub enum Mood {
 
 pub fn mood(text: &str) -> Mood {
     mood_of(&Cues::of(text))
+}
+
+/// The instruction in an entry of a corrections file that has no field for one: all of it, or what it quotes.
+pub fn instruction(text: &str) -> Option<&str> {
+    let reading = Reading::of(text);
+    let is_problem = reading.verdict(Setting::Plain).is_problem();
+    // "No emoji in commit messages" forbids, as "No reply was sent" does not.
+    let forbids = text.starts_with("No ") && reading.mood == Mood::Neutral;
+    let is_order = |said: &&str| label::after_objection(said).is_some() || mood(said) == Mood::Order;
+    let quoted = || {
+        let start = text.find(['"', '“', '「', '«']).filter(|at| text[..*at].trim_end().ends_with([':', '：', ',']))?;
+        Some(&text[start..]).filter(is_order)
+    };
+    let whole = || Some(text).filter(|text| !is_problem && (forbids || is_order(text)));
+    quoted().or_else(whole)
 }
 
 pub fn mood_of(cues: &Cues<'_>) -> Mood {
@@ -40,9 +60,11 @@ fn is_rule_word(cues: &Cues<'_>, hit: &Hit) -> bool {
         || before.ends_with(" and")
         || before.ends_with("should");
     let ends_sentence = after.is_empty() || after.starts_with(['.', '。', '!', '！', '(', '（', ';', '"', '」']);
+    let follows_objection =
+        label::after_objection(cues.text).is_some_and(|rest| cues.text[hit.span.start..].trim_end() == rest);
     let follows_condition = before.ends_with([',', '→']) && cues.starts_with(Cue::IfBefore);
     if hit.is(Cue::Imperative) && cues.text[hit.span.clone()].is_ascii() {
-        follows_condition || (hit.is(Cue::Rule) && starts_clause)
+        follows_condition || follows_objection || (hit.is(Cue::Rule) && starts_clause)
     } else {
         hit.is(Cue::Rule) || (hit.is(Cue::RuleEnd) && ends_sentence)
     }
@@ -82,6 +104,12 @@ pub fn is_work_done(cues: &Cues<'_>) -> bool {
     (is_closed || is_past && (cues.starts_with(Cue::Built) || cues.starts_with(Cue::Repaired)))
         && mood_of(cues) == Mood::Report
         && !cues.has(Cue::Rule)
+}
+
+/// Whether what stands in a remedy's place says only that there is none yet: "still investigating", "원인 불명".
+pub fn is_unsettled(cues: &Cues<'_>) -> bool {
+    let is_acted_on = cues.starts_with(Cue::Built) || cues.has(Cue::Repaired) || mood_of(cues) == Mood::Order;
+    cues.has(Cue::Unsettled) && !is_acted_on && label::letters(cues.text) <= LONGEST_EXCUSE
 }
 
 /// "restarted", but not "need" or "speed".

@@ -22,12 +22,13 @@ pub enum Name {
     Echo,
     Carried,
     DoneStatus,
+    CancelledStatus,
     Cause,
     Rule,
     Repair,
 }
 
-const SECTIONS: [(Name, &str); 16] = [
+const SECTIONS: [(Name, &str); 17] = [
     (Name::Todo, "heading.todo"),
     (Name::Plans, "heading.plans"),
     (Name::Rules, "heading.rules"),
@@ -41,6 +42,7 @@ const SECTIONS: [(Name, &str); 16] = [
     (Name::Echo, "heading.echo"),
     (Name::Carried, "carried"),
     (Name::DoneStatus, "status.done"),
+    (Name::CancelledStatus, "status.cancelled"),
     (Name::Cause, "stem.cause"),
     (Name::Rule, "stem.rule"),
     (Name::Repair, "stem.repair"),

@@ -1,5 +1,6 @@
 //! Whether an incident starts at a node, judging by its words together with what stands above and below it.
 
+use chrono::NaiveDate;
 use shared::words::is_cjk;
 
 use super::cue::{Cue, Cues, Hit};
@@ -50,6 +51,19 @@ pub fn verdict(node: &Node, scope: &Scope<'_>, is_first: bool) -> Verdict {
         (Verdict::Silent, _) if has_answer() && node.reading().verdict(Setting::Troubled).is_problem() => whole,
         (verdict, _) => verdict,
     }
+}
+
+/// The earlier day that a line retells: "Yesterday the backup failed", "On 2026-03-10 it failed". Counted on the day
+/// of writing, it would be a second incident.
+pub fn retold_day(line: &str, written: NaiveDate) -> Option<NaiveDate> {
+    let named = ["on 20", "On 20"].iter().find_map(|mark| {
+        let at = line.find(mark).filter(|at| *at == 0 || line[..*at].ends_with(' '))?;
+        line.get(at + 3..at + 13)?.parse().ok().filter(|day| *day < written)
+    });
+    let cues = Cues::of(line);
+    let is_yesterday =
+        cues.starts_with(Cue::Yesterday) && !line[cues.hits[0].span.end..].starts_with(['\'', '’', '的', 'の']);
+    named.or(written.pred_opt().filter(|_| is_yesterday)).filter(|_| !cues.has(Cue::Anew))
 }
 
 /// Under "Problems", a bullet needs no failure word.

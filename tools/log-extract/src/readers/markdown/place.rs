@@ -57,6 +57,7 @@ struct Names {
     documents: Vec<&'static str>,
     notes: Vec<&'static str>,
     growth: Vec<&'static str>,
+    digests: Vec<&'static str>,
 }
 
 static FILES: LazyLock<Names> = LazyLock::new(|| Names {
@@ -76,6 +77,7 @@ static FILES: LazyLock<Names> = LazyLock::new(|| Names {
     documents: NAMES.entries("file.documents").collect(),
     notes: NAMES.entries("file.notes").collect(),
     growth: NAMES.entries("file.growth").collect(),
+    digests: NAMES.entries("file.digests").collect(),
 });
 
 /// What is known of a file before its entries are read.
@@ -179,6 +181,7 @@ fn has_any(name: &str, phrases: &[&str]) -> bool {
 fn genre_by_name(stem: &str) -> Option<Genre> {
     match stem {
         "heartbeat" | "heartbeat-state" => Some(Genre::Checklist),
+        _ if has_any(stem, &FILES.digests) => Some(Genre::Memory),
         _ if stem == "memory" || FILES.instructions.contains(stem) => Some(Genre::Memory),
         _ => {
             let genre = *FILES.genres.get(words_of(stem).as_str())?;

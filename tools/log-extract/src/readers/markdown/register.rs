@@ -10,7 +10,7 @@ use super::entry::{Entry, Writer, is_quotation, join, titled};
 use super::heading::Topic;
 use super::judge::{Setting, judge};
 use super::label::{self, Field, Role};
-use super::mood::{Mood, mood};
+use super::mood::{Mood, instruction, mood};
 use super::place::Genre;
 use super::scope::Scope;
 use super::tree::Node;
@@ -173,13 +173,12 @@ fn write(mut entry: Entry, scope: &Scope<'_>, writer: &mut Writer<'_, '_>) {
     };
     if !entry.has_remedy() && entry.values(Role::Correction).next().is_none() {
         // An instruction is its own fix. The first line is asked last, since it is more likely the mistake.
-        let is_order = |text: &&str| mood(text) == Mood::Order && !judge(text, Setting::Plain).is_problem();
         let order = entry
             .prose()
             .skip(1)
             .chain(entry.prose().take(1))
             .chain(title.as_deref())
-            .find(is_order)
+            .find_map(instruction)
             .map(str::to_owned);
         entry.remedies.extend(order.map(|order| (order, Mood::Order)));
     }

@@ -3,7 +3,7 @@
 use super::cue::{Cue, Cues};
 use super::judge::{Reading, Setting};
 use super::label::is_in_the_open;
-use super::mood::{Mood, is_participle, mood_of};
+use super::mood::{Mood, is_participle, is_unsettled, mood_of};
 
 const ARROWS: [&str; 5] = ["→", "->", "=>", "⇒", "➡"];
 const PAUSES: [&str; 9] = [". ", "; ", "。", "；", " — ", " – ", " - ", "，", ", "];
@@ -37,6 +37,7 @@ fn after_arrow(text: &str, from: usize) -> Option<Told<'_>> {
         let mood = match mood_of(&cues) {
             _ if joins_names && after.starts_with(is_tight) && step.split(' ').nth(1).is_none() => return None,
             Mood::Order => Mood::Order,
+            _ if is_unsettled(&cues) => return None,
             _ if is_result && !cues.has(Cue::Repaired) => return None,
             Mood::Neutral if step.split(|c: char| !c.is_ascii_alphabetic()).any(is_participle) => Mood::Report,
             Mood::Neutral if !is_only || (joins_names && !cues.starts_with(Cue::Chore)) => return None,

@@ -25,8 +25,8 @@ pub struct Scope<'a> {
     pub setting: Setting,
     /// Whether this is in a checklist that is gone through again and again.
     pub in_routine: bool,
-    /// Whether this is among the details of a task.
-    pub in_task: bool,
+    /// The task that this is among the details of.
+    pub task: Option<&'a Node>,
     are_reviews: bool,
 }
 
@@ -56,6 +56,11 @@ impl<'a> Scope<'a> {
         }
         if !names_children || node.text.is_empty() || node.is_row() {
             return Some(inner);
+        }
+        // A section with its own earlier "Date" retells that day.
+        let dated = node.children.iter().take(8).find_map(|child| child.date_field).filter(|_| !is_document_title);
+        if self.day_is_fixed && dated.is_some() && dated < inner.stamp.day {
+            inner.stamp = Stamp::on(dated);
         }
         let heading = node.heading();
         let is_own_day = is_document_title && self.day_is_fixed;

@@ -2,7 +2,7 @@
 
 use shared::id;
 use shared::outline::Shape;
-use shared::record::{Event, Kind};
+use shared::record::{Event, Kind, Status};
 
 use super::cue::{Cue, Cues};
 use super::echo;
@@ -14,7 +14,7 @@ use super::place::Genre;
 use super::scope::Scope;
 use super::tree::Node;
 
-pub fn read(nodes: &[Node], scope: &Scope<'_>, writer: &mut Writer<'_, '_>) {
+pub fn read<'a>(nodes: &'a [Node], scope: &Scope<'a>, writer: &mut Writer<'_, '_>) {
     if !writer.sink.options.wants(Kind::Task) {
         return;
     }
@@ -23,7 +23,9 @@ pub fn read(nodes: &[Node], scope: &Scope<'_>, writer: &mut Writer<'_, '_>) {
         if is_task(node, scope, &inner, writer.place.genre) {
             write(node, scope, writer);
             // Below a task, only a checkbox is another.
-            inner.in_task = true;
+            inner.task = Some(node);
+        } else if is_ticked_off(node, scope, writer) {
+            write(node, scope, writer);
         }
         read(&node.children, &inner, writer);
     }
@@ -44,7 +46,7 @@ fn is_task(node: &Node, scope: &Scope<'_>, inner: &Scope<'_>, genre: Genre) -> b
         _ => genre == Genre::Tasks,
     };
     let has_status = |fields: &[label::Field]| fields.iter().any(|field| field.role == Some(Role::Status));
-    !scope.in_task
+    scope.task.is_none()
         && match node.block.shape {
             Shape::Heading(level) => {
                 let is_entry = !node.stamp.is_empty() && !node.children.iter().any(|child| child.checkbox().is_some())
@@ -59,6 +61,17 @@ fn is_task(node: &Node, scope: &Scope<'_>, inner: &Scope<'_>, genre: Genre) -> b
             Shape::Row(_) => is_listed && has_status(&node.fields),
             _ => false,
         }
+}
+
+/// In a daily note, `- ✅ Send the invoice` closes an earlier day's to-do.
+fn is_ticked_off(node: &Node, scope: &Scope<'_>, writer: &Writer<'_, '_>) -> bool {
+    let is_daily = writer.place.genre == Genre::Notes && writer.place.day.is_some();
+    is_daily
+        && node.is_item()
+        && node.block.depth == 1
+        && node.text.starts_with('✅')
+        && scope.task.is_none()
+        && !scope.in_routine
 }
 
 /// Whether a bullet among to-dos only says how something stands: a field, an address, a count, or what has happened.
@@ -91,6 +104,43 @@ fn is_remark(node: &Node, scope: &Scope<'_>, genre: Genre) -> bool {
 }
 
 fn write(node: &Node, scope: &Scope<'_>, writer: &mut Writer<'_, '_>) {
+    let (mark, text) = worded(node);
+    if label::is_nothing(&text) || label::is_placeholder(&text) {
+        return;
+    }
+    let fields = node.fields.iter().chain(node.children.iter().map(|child| &child.fields[0]));
+    let states: Vec<_> = fields
+        .filter(|field| field.role == Some(Role::Status))
+        .map(|field| &field.value)
+        .chain([&mark])
+        .map(|state| Names::of(state))
+        .collect();
+    let is = |name| states.iter().any(|state| state.spans(name).any(|span| span.start == 0));
+    let words = if node.is_row() { &node.fields[0].value } else { &node.text };
+    let is_finished = words.starts_with('✅')
+        || words.ends_with('✅')
+        || is(Name::DoneStatus)
+        || node.checkbox().unwrap_or(scope.topic == Some(Topic::Done));
+    let is_cancelled = is(Name::CancelledStatus) || (node.block.struck && !is_finished);
+    let entry = Entry { end_line: node.end_line, ..Entry::at(node, scope) };
+    let project = writer.place.project.clone();
+    let parent = scope.task.map(|parent| worded(parent).1);
+    let [own, parents] = [Some(&text), parent.as_ref()].map(|text| text.map(|text| identity(text)).unwrap_or_default());
+    let hash = id::hash(["task", project.as_deref().unwrap_or_default(), &parents, &own]);
+    let event = writer.event(Kind::Task, text, &entry);
+    let event = Event {
+        done: Some(is_finished || is_cancelled),
+        status: is_cancelled.then_some(Status::Skipped),
+        project,
+        context: parent.clone().or(event.context.clone()),
+        key: parent,
+        ..event
+    };
+    writer.sink.emit(hash, event);
+}
+
+/// A task's `[STATE]`, and its words without that or any other mark.
+fn worded(node: &Node) -> (String, String) {
     let words = if node.is_row() { &node.fields[0].value } else { &node.text };
     let words = echo::without_carry_mark(words).unwrap_or_else(|| words.clone());
     let text = words.trim_start_matches(|c: char| !c.is_alphanumeric() && !"`\"[(@#~/.「".contains(c));
@@ -98,23 +148,14 @@ fn write(node: &Node, scope: &Scope<'_>, writer: &mut Writer<'_, '_>) {
         Some((state, rest)) if !state.contains(char::is_lowercase) => (state, rest),
         _ => ("", text.strip_prefix("TODO").map_or(text, |rest| rest.trim_start_matches([':', '：', ' ']))),
     };
-    let text = text.trim_end_matches(['✅', ' ']);
-    if label::is_nothing(text) || label::is_placeholder(text) {
-        return;
-    }
-    let fields = node.fields.iter().chain(node.children.iter().map(|child| &child.fields[0]));
-    let mut states =
-        fields.filter(|field| field.role == Some(Role::Status)).map(|field| field.value.as_str()).chain([state]);
-    let is_done = node.block.struck
-        || words.starts_with('✅')
-        || words.ends_with('✅')
-        || states.any(|state| Names::of(state).spans(Name::DoneStatus).any(|span| span.start == 0))
-        || node.checkbox().unwrap_or(scope.topic == Some(Topic::Done));
-    let entry = Entry { end_line: node.end_line, ..Entry::at(node, scope) };
-    let project = writer.place.project.clone();
-    // Only the words count, so that a task is the same wherever it is carried over, and once it is ticked.
-    let wording: String = text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
-    let hash = id::hash(["task", project.as_deref().unwrap_or_default(), &wording]);
-    let event = Event { done: Some(is_done), project, ..writer.event(Kind::Task, text.to_owned(), &entry) };
-    writer.sink.emit(hash, event);
+    (state.to_owned(), text.trim_end_matches(['✅', ' ']).to_owned())
+}
+
+/// What stays the same when a task is carried over or ticked: its letters, and the marks of `C++`, `1.5` and `-5`.
+fn identity(text: &str) -> String {
+    let counts = |&(at, c): &(usize, char)| {
+        let before_digit = || text[at + c.len_utf8()..].starts_with(|next: char| next.is_ascii_digit());
+        c.is_alphanumeric() || "+#".contains(c) || (".-".contains(c) && before_digit())
+    };
+    text.char_indices().filter(counts).flat_map(|(_, c)| c.to_lowercase()).collect()
 }

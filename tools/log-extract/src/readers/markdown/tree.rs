@@ -21,6 +21,8 @@ pub struct Node {
     /// The same words, cut at their labels. There is always one.
     pub fields: Vec<Field>,
 
+    /// The day in its "Date" field, if it is one.
+    pub date_field: Option<NaiveDate>,
     pub end_line: u64,
     pub children: Vec<Node>,
     reading: OnceCell<Reading>,
@@ -116,11 +118,14 @@ impl Node {
             _ => vec![Field::plain(&text)],
         };
         let id = id.map(str::to_owned);
+        let date = fields.first().filter(|field| field.role == Some(Role::Date));
+        let date_field = date.and_then(|field| stamp::leading(&field.value, today).0.day);
         let mut node = Self {
             stamp,
             id,
             text,
             fields,
+            date_field,
             end_line: block.line,
             block,
             children: Vec::new(),
