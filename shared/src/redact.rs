@@ -11,6 +11,9 @@ use crate::text::{clip, lossy};
 /// What stands in a secret's place.
 pub const MARK: &str = "[redacted]";
 
+/// No shape matches fewer bytes than `://:x@`.
+const SHORTEST: usize = 6;
+
 struct Shape {
     source: &'static str,
     /// Built only when one of the shape's literals is seen, which on most nights is never.
@@ -76,6 +79,9 @@ fn is_placeholder(value: &str) -> bool {
 /// The text with each secret replaced by [`MARK`]. It is borrowed if it held none.
 pub fn secrets(text: &str) -> Cow<'_, str> {
     let Shapes { shapes, literals, shape_of_literal } = &*SHAPES;
+    if text.len() < SHORTEST || !literals.is_match(text) {
+        return Cow::Borrowed(text);
+    }
     let mut suspects: Vec<usize> =
         literals.find_overlapping_iter(text).map(|hit| shape_of_literal[hit.pattern().as_usize()]).collect();
     suspects.sort_unstable();

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use memchr::{memchr, memrchr};
 
 /// The longest line that any tool reads.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
@@ -72,6 +73,74 @@ impl<R: BufRead> Lines<R> {
         }
         Ok(Some((self.number, Ok(lossy(line.strip_suffix(b"\r").unwrap_or(line))))))
     }
+}
+
+/// Reads already [`decoded`] input in blocks of whole lines, which threads can share out and borrow their lines from.
+pub struct Blocks<R> {
+    reader: R,
+    size: u64,
+    buffer: Vec<u8>,
+    /// How much of the buffer the last block was.
+    used: usize,
+    /// A failed read, held back until what came before it has been given out.
+    error: Option<io::Error>,
+}
+
+/// What [`Blocks`] gives.
+pub enum Block<'a> {
+    /// Whole lines. Invalid UTF-8 has become U+FFFD.
+    Lines(Cow<'a, str>),
+    /// One line that is [`TooLong`].
+    TooLong,
+}
+
+impl<R: BufRead> Blocks<R> {
+    /// Blocks of about `size` bytes.
+    pub fn new(reader: R, size: u64) -> Self {
+        Self { reader, size, buffer: Vec::with_capacity(size as usize), used: 0, error: None }
+    }
+
+    /// The next block.
+    pub fn next_block(&mut self) -> io::Result<Option<Block<'_>>> {
+        self.buffer.drain(..self.used);
+        self.used = 0;
+        while self.used == 0 {
+            if let Some(error) = self.error.take() {
+                return Err(error);
+            }
+            let start = self.buffer.len();
+            let read = self.reader.by_ref().take(self.size).read_to_end(&mut self.buffer);
+            let more = &self.buffer[start..];
+            let first_end = memchr(b'\n', more).map(|end| start + end + 1);
+            if first_end.unwrap_or(self.buffer.len()) > MAX_LINE_BYTES + 1 {
+                self.used = first_end.unwrap_or(self.buffer.len());
+                if first_end.is_none() {
+                    self.reader.skip_until(b'\n')?;
+                }
+                return Ok(Some(Block::TooLong));
+            }
+            self.used = match read {
+                Ok(0) if start == 0 => return Ok(None),
+                Ok(0) => start,
+                _ => memrchr(b'\n', more).map_or(0, |end| start + end + 1),
+            };
+            self.error = read.err();
+        }
+        let text = lossy(&self.buffer[..self.used]);
+        // Where no line ends in `\n`, they end in `\r` alone.
+        Ok(Some(Block::Lines(if text.contains('\n') { text } else { text.replace('\r', "\n").into() })))
+    }
+}
+
+/// Splits after the first line ending at or past each `size` bytes. With 0, that gives the lines.
+pub fn pieces(mut text: &str, size: usize) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let end =
+            text.as_bytes().get(size..).and_then(|rest| memchr(b'\n', rest)).map_or(text.len(), |at| size + at + 1);
+        let piece;
+        (piece, text) = text.split_at(end);
+        (!piece.is_empty()).then_some(piece)
+    })
 }
 
 /// `String::from_utf8_lossy`, which alone is several times slower on valid text.

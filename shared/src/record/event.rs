@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, Record, Review, Sign, SignDetail, is_default};
+use super::{Evidence, Record, Review, Sign, SignDetail, dates, is_default, says_nothing};
 use crate::clock::{Clock, Time};
 
 /// What an event is.
@@ -109,8 +109,10 @@ pub enum Origin {
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     /// Recorded as a success, which it may not have been.
+    #[serde(alias = "success", alias = "succeeded")]
     Ok,
     /// Recorded as a failure.
+    #[serde(alias = "failed", alias = "failure")]
     Error,
     /// It did not run.
     Skipped,
@@ -132,9 +134,11 @@ pub struct Event {
     pub id: Option<String>,
     /// When; for a run or a turn, its start.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, serialize_with = "dates::write_time", deserialize_with = "dates::read_time")]
     pub time: Option<Time>,
     /// The local date.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, serialize_with = "dates::write_day", deserialize_with = "dates::read_day")]
     pub day: Option<NaiveDate>,
     /// Where a person can look it up; for a database, `path#conversation`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -258,7 +262,7 @@ impl Event {
     pub fn is_problem(&self) -> bool {
         match self.kind {
             Kind::Failure | Kind::Correction => true,
-            Kind::Review => self.review.as_ref().is_some_and(|review| review.problem),
+            Kind::Review => self.review.as_ref().map_or_else(|| !says_nothing(&self.text), |review| review.problem),
             _ => false,
         }
     }

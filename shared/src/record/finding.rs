@@ -148,7 +148,10 @@ impl Finding {
             // The lesson is about reporting. What failed behind the report is still broken.
             Some(Action::Promoted) => self.has(Sign::FalseSuccess),
             Some(Action::Skipped) | None => {
-                let is_alarming = self.has(Sign::FalseSuccess) || (self.has(Sign::Relapse) && !self.tried.is_empty());
+                // One note about a fault that was mended long ago may only be recalling it.
+                let is_sure = self.count > 1 || self.origin == Some(Origin::Tool);
+                let is_alarming =
+                    self.has(Sign::FalseSuccess) || (self.has(Sign::Relapse) && !self.tried.is_empty() && is_sure);
                 self.lesson_since.is_none() && (self.status == Frequency::Recurring || (self.count > 0 && is_alarming))
             }
         };

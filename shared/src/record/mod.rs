@@ -1,5 +1,6 @@
 //! The records that tools exchange, and that the ledger keeps. `docs/records.md` describes them for users.
 
+mod dates;
 mod event;
 mod finding;
 mod lesson;

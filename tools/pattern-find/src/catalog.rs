@@ -10,7 +10,7 @@ use std::str::FromStr;
 use chrono::NaiveDate;
 use foldhash::HashMap;
 use shared::id;
-use shared::record::{Event, Kind};
+use shared::record::{Event, Kind, Origin};
 
 use crate::across::Sightings;
 use crate::prose::Wording;
@@ -79,24 +79,30 @@ pub enum Form {
     Placeholder,
 }
 
+/// The shape of an event that is grouped as machine text. A log's claims and changes are grouped like its notes.
+pub fn shape_of(event: &Event) -> Option<String> {
+    let is_log_line = matches!(event.kind, Kind::Claim | Kind::Change) && event.origin == Some(Origin::Tool);
+    let is_keyed = event.key.is_some() && event.origin.is_none();
+    ((is_log_line || event.kind == Kind::Note || event.is_problem()) && !is_keyed && !event.is_prose()).then(|| {
+        let mut shape = String::with_capacity(event.text.len());
+        shape::of(event, &mut shape);
+        shape
+    })
+}
+
 #[derive(Default)]
 pub struct Catalog {
     variants: HashMap<Id, Variant>,
-    shape: String,
 }
 
 impl Catalog {
-    /// Enters an event, if it is of a kind that is grouped by its text.
-    pub fn add(&mut self, event: &Event, day: Option<NaiveDate>) -> Option<Id> {
-        let (is_note, is_remedy) = (event.kind == Kind::Note, matches!(event.kind, Kind::Fix | Kind::Lesson));
-        if !(is_note || is_remedy || event.is_problem()) {
-            return None;
-        }
-        let is_keyed = event.key.is_some() && event.origin.is_none();
-        let variant = if is_remedy || is_keyed || event.is_prose() {
-            self.add_prose(event, is_remedy)
-        } else {
-            self.add_shape(event, day)
+    /// Enters an event with its [`shape_of`], if it is of a kind that is grouped by its text.
+    pub fn add(&mut self, event: &Event, shape: Option<&str>, day: Option<NaiveDate>) -> Option<Id> {
+        let is_remedy = matches!(event.kind, Kind::Fix | Kind::Lesson);
+        let variant = match shape {
+            Some(shape) => self.add_shape(event, shape, day),
+            None if is_remedy || event.kind == Kind::Note || event.is_problem() => self.add_prose(event, is_remedy),
+            None => return None,
         };
         variant.seen(day);
         Some(variant.id)
@@ -128,12 +134,10 @@ impl Catalog {
         Variants { places: all.iter().enumerate().map(|(place, variant)| (variant.id, place)).collect(), all }
     }
 
-    fn add_shape(&mut self, event: &Event, day: Option<NaiveDate>) -> &mut Variant {
-        self.shape.clear();
-        shape::of(event, &mut self.shape);
-        let is_note = event.kind == Kind::Note;
-        let id = Id::of_shape(&self.shape, is_note);
-        let new = || Variant { id, is_note, first: None, form: Form::Shape(self.shape.as_str().into(), None) };
+    fn add_shape(&mut self, event: &Event, shape: &str, day: Option<NaiveDate>) -> &mut Variant {
+        let is_note = !event.is_problem();
+        let id = Id::of_shape(shape, is_note);
+        let new = || Variant { id, is_note, first: None, form: Form::Shape(shape.into(), None) };
         let variant = self.variants.entry(id).or_insert_with(new);
         if let (Form::Shape(_, sightings), false) = (&mut variant.form, is_note) {
             sightings.get_or_insert_default().add(event, day);

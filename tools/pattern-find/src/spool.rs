@@ -8,7 +8,7 @@ use tempfile::SpooledTempFile;
 
 use crate::catalog::Id;
 
-const IN_MEMORY_BYTES: usize = 16 << 20;
+const IN_MEMORY_BYTES: usize = 4 << 20;
 const BUFFER_BYTES: usize = 1 << 17;
 
 /// What was learnt of a line when it was read, which spares parsing it again.

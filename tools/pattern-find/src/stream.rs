@@ -10,9 +10,9 @@ use shared::cli::Outcome;
 use shared::clock::Clock;
 use shared::ledger;
 use shared::record::{Event, SignDetail, Trouble};
-use shared::stream::{self, Line, Output};
+use shared::stream::{self, BadLine, Line, Output};
 
-use crate::catalog::Catalog;
+use crate::catalog::{self, Catalog};
 use crate::rulings::Rulings;
 use crate::signs::Watch;
 use crate::spool::{Spool, Tag};
@@ -25,16 +25,13 @@ pub fn annotate(clock: &Clock) -> Result<Outcome> {
     let (entries, damage) = ledger::read().map_or_else(|error| (Vec::new(), Some(error)), |entries| (entries, None));
     let mut rulings = Rulings::new(&entries);
     let (mut spool, mut catalog, mut watch) = (Spool::default(), Catalog::default(), Watch::default());
-    let mut summary = stream::read(|line| {
-        if line.event_kind().is_none() {
-            line.parse::<IgnoredAny>()?;
+    let mut summary = stream::read_prepared(prepare, |line, prepared| {
+        let Some(Prepared { event, shape, tidied }) = prepared.as_deref() else {
             return spool.push(Tag::default(), line.kind, line.json);
-        }
-        let event: Event = line.parse()?;
-        let tidied = (!is_tidy(line, &event)).then(|| tidy(line)).transpose()?;
-        let variant = catalog.add(&event, event.local_day(clock));
-        rulings.notice(&event, variant);
-        spool.push(Tag { variant, turn: watch.notice(&event) }, line.kind, tidied.as_deref().unwrap_or(line.json))
+        };
+        let variant = catalog.add(event, shape.as_deref(), event.local_day(clock));
+        rulings.notice(event, variant);
+        spool.push(Tag { variant, turn: watch.notice(event) }, line.kind, tidied.as_deref().unwrap_or(line.json))
     })?;
     if let Some(error) = damage {
         summary.fail(Trouble::new(format!("{error:#} (grouped without its decisions)")));
@@ -59,6 +56,19 @@ pub fn annotate(clock: &Clock) -> Result<Outcome> {
     output.finish(summary)
 }
 
+/// What can be learnt of an event from its line alone.
+struct Prepared {
+    event: Event,
+    shape: Option<String>,
+    tidied: Option<String>,
+}
+
+fn prepare(line: Line<'_>) -> Result<Option<Box<Prepared>>, BadLine> {
+    let Some(event) = line.event()? else { return line.parse::<IgnoredAny>().map(|_| None) };
+    let tidied = (!is_tidy(line, &event)).then(|| tidy(line)).transpose()?;
+    Ok(Some(Box::new(Prepared { shape: catalog::shape_of(&event), event, tidied })))
+}
+
 /// Whether the line is as Thrice writes it and has none of our fields, so that they can simply be put at its end.
 fn is_tidy(line: Line<'_>, event: &Event) -> bool {
     // A field that is null or empty parses as if it were absent, and would then stand in the line twice.
@@ -69,8 +79,8 @@ fn is_tidy(line: Line<'_>, event: &Event) -> bool {
         && !FOREIGN.iter().any(|mark| mark.find(line.json.as_bytes()).is_some())
 }
 
-fn tidy(line: Line<'_>) -> Result<String> {
-    Ok(line.with(OWN_FIELDS.map(|name| (name, Value::Null)).into_iter().chain([("kind", line.kind.into())]))?)
+fn tidy(line: Line<'_>) -> Result<String, BadLine> {
+    line.with(OWN_FIELDS.map(|name| (name, Value::Null)).into_iter().chain([("kind", line.kind.into())]))
 }
 
 fn sign_fields(details: &[SignDetail]) -> Result<String> {

@@ -173,11 +173,28 @@ impl<'a> Book<'a> {
         }
     }
 
+    /// Takes out the lessons whose rule is a fix that is no longer approved.
+    pub fn withdraw(&mut self, fixes: &[String]) {
+        let is_withdrawn =
+            |lesson: &&Lesson| lesson.state == LessonState::Active && !lesson.edited && fixes.contains(&lesson.fix);
+        for lesson in self.lessons.values().filter(is_withdrawn).cloned().collect::<Vec<_>>() {
+            self.notices.push(format!("{} was taken out, since its approval was undone.", name(&lesson)));
+            self.take_out(&lesson.members.pattern, LessonState::Deleted);
+        }
+    }
+
     /// Archives lessons until the block fits again, as it may not after the budget shrank or the file grew.
     pub fn fit(&mut self) {
         // When a person's own text is already too long, giving up every lesson would not mend it.
         let own = Block::LESSONS.remove(self.file).unwrap_or_default();
-        let hopeless = self.memory.limit_passed_by(&own).is_some();
+        let passed = self.memory.limit_passed_by(&own);
+        let hopeless = passed.is_some();
+        if let Some(limit) = passed.filter(|_| !self.sheet.is_blank()) {
+            let path = self.memory.path.display();
+            self.notices.push(format!(
+                "Even without its lessons {path} passes {limit}, so the agent may not see them; shorten it."
+            ));
+        }
         while let Some(limit) = if hopeless { self.budget_passed() } else { self.limit_passed() } {
             if !self.archive_weakest(None, &limit) {
                 break;
@@ -271,7 +288,8 @@ fn take_in_entry(lesson: &mut Lesson, text: &str, now: Time) {
     if words(text) != words(&lesson.entry) {
         let fix = entry::field(text, FIX);
         if let Some(fix) = fix.filter(|fix| Some(words(fix)) != entry::field(&lesson.entry, FIX).map(words)) {
-            change_fix(lesson, fix, Author::Human, now);
+            // When the edit was made is not known, so the lesson keeps its date and its record.
+            lesson.former_fixes.push(std::mem::replace(&mut lesson.fix, fix.to_owned()));
         }
         (lesson.edited, lesson.fix_by) = (true, Author::Human);
     }

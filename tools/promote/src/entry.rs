@@ -20,6 +20,7 @@ const NAME_LIMIT: usize = 40;
 
 static WORDS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/words");
 static ORDERS: LazyLock<Phrases> = LazyLock::new(|| Words::new(&WORDS, "orders").phrases("order"));
+static FETCHERS: LazyLock<Phrases> = LazyLock::new(|| Words::new(&WORDS, "orders").phrases("fetcher"));
 
 /// A new entry.
 pub fn write(finding: &Finding, fix: &str) -> String {
@@ -75,10 +76,14 @@ fn pattern(finding: &Finding, fix: &str) -> String {
         _ if finding.has(Sign::Unverified) => {
             format!("Said without having done it: {}", inline(&finding.text, QUOTE_LIMIT))
         }
-        _ if finding.text.contains(fix) && finding.origin == Some(Origin::Human) => match command {
-            Some(command) => format!("The user keeps correcting {command}."),
-            None => "The user has had to repeat this instruction.".to_owned(),
-        },
+        _ if finding.text.contains(fix.trim_end_matches('.'))
+            && (finding.origin == Some(Origin::Human) || finding.text == fix) =>
+        {
+            match command {
+                Some(command) => format!("The user keeps correcting {command}."),
+                None => "The user has had to repeat this instruction.".to_owned(),
+            }
+        }
         _ => inline(&finding.text, PATTERN_LIMIT),
     };
     place + &what
@@ -94,7 +99,13 @@ fn machine_failure(finding: &Finding, command: Option<String>) -> String {
         (None, Some(job)) => format!("Job {job}"),
         (None, None) => "A step".to_owned(),
     };
-    let quote = if ORDERS.is_in(template) { String::new() } else { format!(" with {}", code(template, QUOTE_LIMIT)) };
+    // What a fetch printed is a stranger's text, however it is worded.
+    let is_fetched = finding.command.as_ref().is_some_and(|command| command.contains("://") || FETCHERS.is_in(command));
+    let quote = if is_fetched || ORDERS.is_in(template) {
+        String::new()
+    } else {
+        format!(" with {}", code(template, QUOTE_LIMIT))
+    };
     let when = if finding.has(Sign::AfterChange) { " just after a restart or other change" } else { "" };
     let hidden = if finding.has(Sign::FalseSuccess) { ", yet success was reported" } else { "" };
     format!("{subject} fails{quote}{when}{hidden}.")

@@ -12,6 +12,8 @@ pub struct Past {
     lessons: BTreeMap<String, BTreeMap<String, Lesson>>,
     pub dismissed: Vec<Members>,
     pub approved: Vec<ApprovedFix>,
+    /// The fixes that were approved once, and no longer are.
+    pub withdrawn: Vec<String>,
     /// The writes that have not been undone, oldest first.
     pub writes: Vec<Write>,
 }
@@ -19,7 +21,7 @@ pub struct Past {
 impl Past {
     pub fn new(entries: &[Entry]) -> Self {
         let mut past = Self { approved: approved_fixes(entries), ..Self::default() };
-        for entry in entries {
+        for (place, entry) in entries.iter().enumerate() {
             match &entry.decision {
                 Decision::Lesson(lesson) => {
                     // Adopting a dismissed pattern takes the dismissal back.
@@ -36,9 +38,13 @@ impl Past {
                         past.writes.iter().rposition(|write| write.file == *file).map(|at| past.writes.remove(at));
                     undone.and_then(|write| write.dismissed).inspect(|pattern| past.recall(pattern));
                 }
+                Decision::Verdict(_) => {
+                    past.withdrawn.extend(approved_fixes(&entries[..=place]).pop().map(|approved| approved.fix))
+                }
                 _ => {}
             }
         }
+        past.withdrawn.retain(|fix| past.approved.iter().all(|approved| approved.fix != *fix));
         past
     }
 

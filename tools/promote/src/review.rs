@@ -31,6 +31,7 @@ pub fn run(book: &mut Book<'_>, past: &Past, mut findings: Vec<Finding>, summary
             (finding.fix, finding.fix_by) = (Some(approved.fix.clone()), Some(Author::Human));
         }
     }
+    book.withdraw(&past.withdrawn);
     book.fit();
     for id in book.lessons.keys().cloned().collect::<Vec<_>>() {
         let lesson = book.lessons[&id].clone();
@@ -42,9 +43,10 @@ pub fn run(book: &mut Book<'_>, past: &Past, mut findings: Vec<Finding>, summary
         let Some(finding) = place.map(|place| &mut findings[place]).filter(|finding| !finding.dismissed) else {
             continue;
         };
-        let is_approved = past.approved.iter().any(|approved| Some(&approved.fix) == finding.fix.as_ref());
+        let is_approved = is_approved(finding, past);
         match lesson.state {
             LessonState::Active => check(book, lesson, finding, is_approved, summary),
+            _ if is_approved && finding.fix.as_ref() != Some(&lesson.fix) => {}
             _ if finding.action.is_none() => reconsider(&lesson, finding, book),
             _ => {}
         }
@@ -55,8 +57,7 @@ pub fn run(book: &mut Book<'_>, past: &Past, mut findings: Vec<Finding>, summary
         (std::cmp::Reverse(rule_of(finding).map(|(_, by)| by)), finding.rank(), finding.pattern.clone())
     });
     for finding in waiting {
-        let is_approved = past.approved.iter().any(|approved| Some(&approved.fix) == finding.fix.as_ref());
-        match rule_of(finding).filter(|_| finding.status == Frequency::Recurring || is_approved) {
+        match rule_of(finding).filter(|_| finding.status == Frequency::Recurring || is_approved(finding, past)) {
             Some((fix, by)) => promote(book, finding, &fix, by),
             None => explain(finding, summary.window.map_or(Window::MIN, |window| window.min)),
         }
@@ -107,6 +108,10 @@ pub fn without_incident(lesson: &Lesson) -> Finding {
     }
 }
 
+fn is_approved(finding: &Finding, past: &Past) -> bool {
+    past.approved.iter().any(|approved| Some(&approved.fix) == finding.fix.as_ref())
+}
+
 fn decide(finding: &mut Finding, action: Action, reason: impl Into<String>) {
     (finding.action, finding.reason) = (Some(action), Some(reason.into()));
 }
@@ -134,7 +139,11 @@ fn promote(book: &mut Book<'_>, finding: &mut Finding, fix: &str, by: Author) {
         );
     }
     if let Err(limit) = book.try_put(book.new_lesson(finding, fix, by)) {
-        return decide(finding, Action::Skipped, format!("held back: its lesson would pass {limit}"));
+        return decide(
+            finding,
+            Action::Skipped,
+            format!("held back: its lesson would pass {limit}; shorten the file or dismiss a lesson"),
+        );
     }
     let mut reason = format!("{} on {}", counted(finding.count, "incident"), counted(finding.days.len(), "day"));
     if let Some(advice) = book.memory.missed_by_cron().filter(|_| is_about_cron(finding)) {
@@ -230,7 +239,8 @@ fn check(book: &mut Book<'_>, mut lesson: Lesson, finding: &mut Finding, is_appr
 }
 
 fn holding(lesson: &Lesson, finding: &Finding, summary: &Summary, today: NaiveDate) -> (Action, String) {
-    if !summary.is_complete() {
+    let was_excluded = !summary.filters.exclude.is_empty() && finding.events == 0;
+    if !summary.is_complete() || was_excluded {
         return (Action::Skipped, "not everything was read, so whether its lesson holds is unknown".to_owned());
     }
     let written = lesson.since.date_naive();

@@ -62,24 +62,23 @@ impl Census {
         Self { clock, window, by, tallies, bystanders, history, seen }
     }
 
-    pub fn add(&mut self, line: Line<'_>) -> Result<()> {
-        let mut event: Event = line.parse()?;
+    pub fn add(&mut self, event: &mut Event, line: Line<'_>) -> Result<()> {
         event.day = event.local_day(&self.clock);
         let has_happened = event.time.is_none_or(|time| time <= self.clock.now()) && event.day <= Some(self.window.to);
         let in_window = has_happened && event.day >= Some(self.window.from);
         let counts = event.is_problem() || matches!(event.kind, Kind::Interrupt | Kind::Note);
         if let Some(field) = &self.by {
-            let is_new = is_new(&mut self.seen, &event);
+            let is_new = is_new(&mut self.seen, event);
             let tallies = if counts || field == "kind" { &mut self.tallies } else { &mut self.bystanders };
             for value in values(&line.parse()?, field) {
                 let number = tallies.number(&value);
                 tallies.get_mut(number).events += u64::from(is_new);
-                tallies.get_mut(number).count(event.clone(), in_window, &self.window);
+                tallies.get_mut(number).count(&mut event.clone(), in_window && is_new, &self.window);
             }
             return Ok(());
         }
         if has_happened {
-            self.history.add(&event);
+            self.history.add(event);
         }
         let counts = counts || (event.kind == Kind::Claim && event.signs.contains(&Sign::Unverified));
         let number = match &event.pattern {
@@ -90,13 +89,14 @@ impl Census {
         };
         let tally = self.tallies.get_mut(number);
         if has_happened {
-            tally.learn(&event);
+            tally.learn(event);
         }
         let ordinary_work = event.routine && !event.signs.contains(&Sign::FalseSuccess);
         if counts && !ordinary_work {
-            self.history.add_failure(&event, number);
-            tally.events += u64::from(is_new(&mut self.seen, &event));
-            tally.count(event, in_window, &self.window);
+            self.history.add_failure(event, number);
+            let is_new = is_new(&mut self.seen, event);
+            tally.events += u64::from(is_new);
+            tally.count(event, in_window && is_new, &self.window);
         }
         Ok(())
     }

@@ -46,12 +46,18 @@ pub struct History {
     files: HashSet<Rc<str>>,
     /// The latest time seen in each [`place`].
     reach: HashMap<u64, Time>,
+    /// The last event's source, file and place.
+    latest: Option<(Option<Source>, Option<String>, u64)>,
 }
 
 impl History {
     pub fn add(&mut self, event: &Event) {
         let Some(time) = event.time else { return };
-        let reach = self.reach.entry(place(event.source, event.file.as_deref())).or_insert(time);
+        // Events come a file at a time.
+        if self.latest.as_ref().is_none_or(|(source, file, _)| (source, file) != (&event.source, &event.file)) {
+            self.latest = Some((event.source, event.file.clone(), place(event.source, event.file.as_deref())));
+        }
+        let reach = self.reach.entry(self.latest.as_ref().map_or(0, |(.., place)| *place)).or_insert(time);
         *reach = time.max(*reach);
         match (event.kind, &event.job) {
             (Kind::Change, service) => {

@@ -50,7 +50,7 @@ impl Occurrences {
             (_, _, None) => Slot::WholeDay,
         };
         let (key, id) = ((event.source, day, slot), event.id.as_deref());
-        match self.0.binary_search_by_key(&key, |stretch| stretch.key) {
+        match sample::search(&self.0, &key, |stretch| stretch.key) {
             Ok(place) => {
                 let stretch = &mut self.0[place];
                 stretch.last = stretch.last.max(event.time);

@@ -19,8 +19,9 @@ use anyhow::Result;
 use clap::Parser;
 use shared::cli::{self, Outcome};
 use shared::clock::{Clock, DaySpan};
+use shared::ledger;
 use shared::record::{Trouble, Window, approved_fixes};
-use shared::{ledger, stream};
+use shared::stream::{self, Line};
 
 use crate::census::Census;
 use crate::print::Printer;
@@ -67,8 +68,11 @@ fn run(args: Args, clock: Clock) -> Result<Outcome> {
     let window = Window { from: clock.days_ago(args.window.0), to: clock.today(), min: args.min };
     let mut census = Census::new(clock, window, args.by);
     let mut printer = Printer::new(args.csv);
-    let mut summary =
-        stream::read(|line| if line.event_kind().is_some() { census.add(line) } else { printer.pass(line) })?;
+    let prepare = |line: Line<'_>| Ok(line.event()?.map(Box::new));
+    let mut summary = stream::read_prepared(prepare, |line, event| match event {
+        Some(mut event) => census.add(&mut event, line),
+        None => printer.pass(line),
+    })?;
     summary.window = Some(window);
     match ledger::read() {
         Ok(entries) => approved_fixes(&entries).into_iter().for_each(|fix| census.add_approved(fix)),

@@ -1,5 +1,7 @@
 //! Small summaries of many values that come out the same in whatever order, and however often, the values arrive.
 
+use std::cmp::Ordering;
+
 /// The `N` smallest distinct values, in order.
 #[derive(Debug)]
 pub struct Smallest<T, const N: usize>(Vec<T>);
@@ -22,6 +24,15 @@ impl<T: Ord, const N: usize> Smallest<T, N> {
 
     pub fn iter(&self) -> std::slice::Iter<'_, T> {
         self.0.iter()
+    }
+}
+
+/// A binary search that looks at the end first, where it finds nearly every event of a log.
+pub fn search<T, K: Ord>(sorted: &[T], wanted: &K, key: impl Fn(&T) -> K) -> Result<usize, usize> {
+    match sorted.last().map(|last| key(last).cmp(wanted)) {
+        Some(Ordering::Equal) => Ok(sorted.len() - 1),
+        Some(Ordering::Less) | None => Err(sorted.len()),
+        Some(Ordering::Greater) => sorted.binary_search_by_key(wanted, key),
     }
 }
 

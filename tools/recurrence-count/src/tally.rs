@@ -81,12 +81,12 @@ impl Tally {
         }
     }
 
-    /// Takes an event that counts. All but `events` is the same if it is given twice.
-    pub fn count(&mut self, mut event: Event, in_window: bool, window: &Window) {
+    /// Takes an event that counts. A repeat adds no incident, but may be the better citation.
+    pub fn count(&mut self, event: &mut Event, is_incident: bool, window: &Window) {
         if let Some(day) = event.day {
             self.first_day = Some(self.first_day.map_or(day, |first| first.min(day)));
-            if in_window {
-                self.occurrences.add(&event, day);
+            if is_incident {
+                self.occurrences.add(event, day);
             }
         }
         self.kind = Some(self.kind.map_or(event.kind, |kind| kind.min(event.kind)));
@@ -94,9 +94,9 @@ impl Tally {
         self.job.offer(event.job.as_deref());
         self.project.offer(event.project.as_deref());
         self.command.offer(event.command.as_deref());
-        self.add_text(&event);
-        self.add_signs(&mut event);
-        for id in event.shape.take().into_iter() {
+        self.add_text(event);
+        self.add_signs(event);
+        if let Some(id) = event.shape.take() {
             self.rare_mut().shapes.offer(id);
         }
         for id in std::mem::take(&mut event.similar) {
@@ -134,8 +134,8 @@ impl Tally {
         }
     }
 
-    fn cite(&mut self, event: Event, window: &Window) {
-        let found = self.cited.binary_search_by_key(&event.day, |cited| cited.evidence.day);
+    fn cite(&mut self, event: &mut Event, window: &Window) {
+        let found = sample::search(&self.cited, &event.day, |cited| cited.evidence.day);
         if let Ok(place) = found {
             let Cited { evidence, time, id, .. } = &self.cited[place];
             let kept = (*time, &evidence.file, evidence.line, &evidence.text, id.as_deref());
@@ -143,7 +143,7 @@ impl Tally {
                 return;
             }
         }
-        let Event { file, line, day, text, time, id, end_line, .. } = event;
+        let Event { file, line, day, text, time, id, end_line, .. } = std::mem::take(event);
         let cited = Cited { evidence: Evidence { file, line, day, text }, time, id: id.map(Box::from), end_line };
         match found {
             Ok(place) => self.cited[place] = cited,

@@ -59,8 +59,12 @@ impl<'a> Changes<'a> {
         if hits.len() < FEWEST_HITS || hits.len() * 4 < onsets.len() * 3 {
             return None;
         }
-        let [after, otherwise] = self.runs_of(pattern, tally);
-        let mut text = if otherwise.all >= FEWEST_HITS && after.failed > 0 {
+        let [mut after, otherwise] = self.runs_of(pattern, tally);
+        if after.failed == 0 {
+            // Only the good runs were recorded as runs.
+            after = Share { failed: hits.len(), all: after.all + hits.len() };
+        }
+        let mut text = if otherwise.all >= FEWEST_HITS {
             let stands_out = after.failed * 2 >= after.all && otherwise.failed * 5 <= otherwise.all;
             stands_out.then(|| format!("{after} after a restart or other change, {otherwise} otherwise"))?
         } else {

@@ -21,8 +21,13 @@ pub fn find(history: &History, tallies: &Tallies, window: &Window) -> (HashMap<u
         let streak: Vec<&Run> = tried.take_while(|run| history.failed(run)).collect();
         let [last, .., first] = streak[..] else { continue };
         // In a log, a daemon's bursts of chatter are runs too. Only a rhythm shows that they are a job's.
-        let is_a_job = job.source != Some(Source::Log) || Rhythm::of(runs).is_some();
-        if streak.len() < RUNS || last.start.date_naive() < window.from || !is_a_job {
+        let rhythm = Rhythm::of(runs);
+        let is_a_job = job.source != Some(Source::Log) || rhythm.is_some();
+        // A frequent job that logs only its errors has recovered when they stop.
+        let is_frequent = rhythm.is_some_and(|rhythm| rhythm.period.num_hours() < 12);
+        let is_over = last.start.date_naive() < window.from
+            || (is_frequent && (window.to - last.start.date_naive()).num_days() > 3);
+        if streak.len() < RUNS || is_over || !is_a_job {
             continue;
         }
         let detail = SignDetail {

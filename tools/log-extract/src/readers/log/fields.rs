@@ -7,8 +7,9 @@ use foldhash::HashMap;
 
 use super::entry::{Entry, Level};
 use super::name::can_be_a_job;
+use super::plain::plain;
 use super::stamp::{Date, Stamp};
-use super::{LISTS, blocks, header, trace};
+use super::{LISTS, header, trace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -144,7 +145,7 @@ impl<'a> Fields<'a> {
             .or(self.succeeded())
             .or(by_error)
             .or(exit_code.map(|_| true));
-        let mut message = blocks::plain(self.take(Role::Message).unwrap_or_default());
+        let mut message = plain(self.take(Role::Message).unwrap_or_default());
         if message.contains('\n') {
             let first = message.trim_start().lines().next().unwrap_or_default();
             let opens_trace = trace::Trace::opened_by(first).is_some();
@@ -155,7 +156,7 @@ impl<'a> Fields<'a> {
             trace::cause_in(error).unwrap_or_else(first)
         });
         if let Some(cause) = error.or_else(|| trace::cause_in(self.get(Role::Stack)?)) {
-            message = blocks::plain(trace::named(&message, Some(&cause)).into());
+            message = plain(trace::named(&message, Some(&cause)).into());
         }
         if message.is_empty() {
             message = match (self.get(Role::Status), exit_code) {

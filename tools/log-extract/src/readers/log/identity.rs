@@ -6,8 +6,8 @@ use shared::id;
 
 use super::stamp::{Date, Stamp};
 
-/// Identical lines share a time and so lie close together. Forgetting older ones keeps memory flat.
-const REMEMBERED: usize = 50_000;
+/// Identical lines share a time and so lie close together. Forgetting older ones keeps the table in the processor's cache.
+const REMEMBERED: usize = 7000;
 
 pub struct Ids {
     /// Stands for the file while no line has given a date.

@@ -5,7 +5,6 @@
 //! [`story`] then takes entries in order, dates them by the [`calendar`], gathers each job's into a [`run`], and
 //! writes the events.
 
-mod blocks;
 mod calendar;
 mod csv;
 mod entry;
@@ -16,6 +15,7 @@ mod json;
 mod lexicon;
 mod meaning;
 mod name;
+mod plain;
 mod run;
 mod stamp;
 mod story;

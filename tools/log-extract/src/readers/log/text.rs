@@ -7,11 +7,11 @@ use std::sync::mpsc::sync_channel;
 use anyhow::Result;
 use shared::block::Marker;
 use shared::id;
-use shared::text::TooLong;
+use shared::text::{Block, Blocks, TooLong, pieces};
 
-use super::blocks::{self, Block, Blocks};
 use super::entry::Entry;
 use super::meaning::{Meaning, Says};
+use super::plain::plain;
 use super::stamp::Stamp;
 use super::story::{Place, Story};
 use super::trace::{self, Trace};
@@ -20,6 +20,7 @@ use crate::input::Input;
 use crate::options::Options;
 use crate::sink::Sink;
 
+const BLOCK_BYTES: u64 = 1 << 20;
 /// What one thread parses at a time. A smaller file starts no thread.
 const PIECE_BYTES: usize = 64 << 10;
 
@@ -48,14 +49,14 @@ pub fn recognises(input: &Input) -> bool {
 
 pub fn read(input: Input, sink: &mut Sink<'_>, expected: Expected) -> Result<()> {
     let options = sink.options;
-    let head = blocks::plain(input.head.as_str().into());
+    let head = plain(input.head.as_str().into());
     let sample = head.lines().filter_map(|line| entry(line, expected)?.stamp);
     let mut reader =
         Reader { story: Story::new(&input.path, &head, sample, sink), number: 0, in_report: false, open: None };
-    let mut blocks = Blocks::new(input.body);
+    let mut blocks = Blocks::new(input.body, BLOCK_BYTES);
     let ended = loop {
         match blocks.next_block() {
-            Ok(Some(Block::Lines(text))) => reader = reader.block(&text, expected, options),
+            Ok(Some(Block::Lines(text))) => reader = reader.block(&plain(text), expected, options),
             Ok(Some(Block::TooLong)) => {
                 reader.number += 1;
                 reader.story.sink.warn(Some(reader.number), format_args!("skipped: {TooLong}"));
@@ -100,7 +101,7 @@ struct Line<'a> {
 
 fn lines<'a>(piece: &'a str, expected: Expected, options: &Options) -> Vec<Line<'a>> {
     let mut lines = Vec::with_capacity(piece.len() / 64);
-    lines.extend(blocks::pieces(piece, 0).map(|line| {
+    lines.extend(pieces(piece, 0).map(|line| {
         // A progress bar redraws its line, and only the last drawing stays.
         let line = line.trim_ascii_end();
         let text = memchr::memrchr(b'\r', line.as_bytes()).map_or(line, |at| &line[at + 1..]);
@@ -135,7 +136,7 @@ struct Reader<'a, 's, 'o> {
 impl<'a, 's, 'o> Reader<'a, 's, 'o> {
     /// Parses the pieces side by side, and takes their lines in order.
     fn block(mut self, text: &'a str, expected: Expected, options: &Options) -> Reader<'static, 's, 'o> {
-        let mut pieces = blocks::pieces(text, PIECE_BYTES);
+        let mut pieces = pieces(text, PIECE_BYTES);
         let first = pieces.next().unwrap_or_default();
         if first.len() == text.len() {
             self.take_all(lines(first, expected, options));

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use chrono::Days;
 use shared::markdown::{code, inline};
-use shared::record::{Action, Author, Evidence, Finding, Origin, Sign, Window};
+use shared::record::{Action, Author, Evidence, Finding, Frequency, Origin, Sign, Window};
 use shared::text::counted;
 
 use crate::sections::coverage::{from_home, place};
@@ -168,6 +168,12 @@ fn next_step(finding: &Finding, style: &Style<'_>) -> Option<String> {
     match finding.action? {
         Action::Skipped if finding.has(Sign::Silent) => {
             Some(format!("If it was stopped on purpose: {}", command("dismiss", "")))
+        }
+        Action::Skipped
+            if finding.status == Frequency::Recurring
+                && (finding.fix.is_some() || finding.signs.iter().any(|sign| sign.advice_is_a_rule())) =>
+        {
+            finding.lesson_since.is_none().then(|| format!("No lesson: {}.", reason(finding)))
         }
         Action::Skipped if finding.lesson_since.is_none() => {
             let adopt = command("adopt", if finding.fix.is_some() { "" } else { " 'RULE'" });

@@ -136,7 +136,14 @@ fn urgency(finding: &Finding) -> impl Ord + use<'_> {
     ];
     let by_events = finding.by.is_some().then_some(std::cmp::Reverse(finding.events));
     let recency = std::cmp::Reverse(finding.last_day.filter(|_| finding.count > 0));
-    (alarms.map(|alarm| !alarm), by_events, std::cmp::Reverse(finding.count), recency, finding.rank(), &finding.pattern)
+    (
+        alarms.map(|alarm| !(alarm && finding.needs_decision())),
+        by_events,
+        std::cmp::Reverse(finding.count),
+        recency,
+        finding.rank(),
+        &finding.pattern,
+    )
 }
 
 impl Findings {

@@ -1,19 +1,17 @@
 //! Records on stdin and stdout, one JSON object a line.
 
-use std::borrow::Cow;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, Stdout, Write};
-use std::os::fd::AsFd;
-use std::os::unix::fs::FileTypeExt;
+mod input;
+
+use std::io::{self, BufWriter, Stdout, Write};
 
 use anyhow::Result;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+pub use self::input::{has_input, read, read_prepared};
 use crate::cli::Outcome;
-use crate::record::{Counts, Kind, Record, Summary, Trouble};
-use crate::text::{self, Lines};
+use crate::record::{Counts, Event, Kind, Record, Summary};
 
 /// One record as it arrived.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +40,11 @@ impl<'a> Line<'a> {
         Kind::from_name(self.kind)
     }
 
+    /// The event, if it is one.
+    pub fn event(&self) -> Result<Option<Event>, BadLine> {
+        self.event_kind().map(|_| self.parse()).transpose()
+    }
+
     /// The typed record.
     pub fn parse<T: Deserialize<'a>>(&self) -> Result<T, BadLine> {
         serde_json::from_str(self.json).map_err(|error| BadLine(format!("not a valid {} record: {error}", self.kind)))
@@ -57,57 +60,6 @@ impl<'a> Line<'a> {
             };
         }
         Ok(Value::Object(object).to_string())
-    }
-}
-
-/// Calls `each` with every record on stdin except the summaries, and returns those added up, with what went wrong here.
-pub fn read(mut each: impl FnMut(Line<'_>) -> Result<()>) -> Result<Summary> {
-    anyhow::ensure!(!io::stdin().is_terminal(), "it reads records on stdin; see --help for a pipeline");
-    let mut lines = Lines::new(BufReader::with_capacity(1 << 16, text::decoded(io::stdin().lock())));
-    let (mut told, mut own, mut arrived) = (None::<Summary>, Summary::default(), Counts::default());
-    while let Some((number, line)) = lines.next_line()? {
-        let mut take = |json: &str| -> Result<()> {
-            let line = Line { kind: &kind_of(json)?, json };
-            if line.kind == "summary" {
-                let summary = line.parse()?;
-                told.get_or_insert_default().add(summary);
-            } else {
-                each(line)?;
-                arrived.add(line.kind, 1);
-            }
-            Ok(())
-        };
-        let result = match &line {
-            Ok(text) => match text.trim().trim_start_matches('\u{feff}') {
-                "" => continue,
-                json => take(json),
-            },
-            Err(long) => Err(BadLine(long.to_string()).into()),
-        };
-        if let Err(error) = result {
-            own.warn(Trouble::new(format!("skipped: {}", error.downcast::<BadLine>()?)).at("stdin", Some(number)));
-        }
-    }
-    Ok(own.checked_against(told, arrived))
-}
-
-/// Whether a pipe or a file has something on stdin, for a command that works with records or without.
-pub fn has_input() -> Result<bool> {
-    let kind = File::from(io::stdin().as_fd().try_clone_to_owned()?).metadata()?.file_type();
-    Ok((kind.is_fifo() || kind.is_file()) && !io::stdin().lock().fill_buf()?.is_empty())
-}
-
-fn kind_of(json: &str) -> Result<Cow<'_, str>, BadLine> {
-    #[derive(Deserialize)]
-    struct Head {
-        kind: Option<String>,
-    }
-    // Our own records put the kind first, which spares parsing each line twice.
-    let leading = json.strip_prefix(r#"{"kind":""#).and_then(|rest| rest.split_once('"')).map(|(kind, _)| kind);
-    match leading {
-        Some(kind) if !kind.contains('\\') => Ok(kind.into()),
-        _ if !json.starts_with('{') => Err(BadLine("not a JSON object; log-extract turns text into records".into())),
-        _ => Ok(Line { kind: "JSON", json }.parse::<Head>()?.kind.map_or("note".into(), Cow::Owned)),
     }
 }
 
