@@ -105,7 +105,7 @@ mod tests {
 
     #[test]
     fn endings_numbers_and_stop_words_make_no_difference() {
-        assert_eq!(of("The snapshots were pruned at 03:10 (3x)"), of("pruning a snapshot"));
+        assert_eq!(of("The snapshots were pruned at 03:10 (3x)"), of("a snapshot is pruning"));
         assert_eq!(of("환율을 가계부에서"), of("환율 가계부는"));
         assert_eq!(of("ＷＥＢ＿ＦＥＴＣＨ"), of("web-fetch"));
     }
