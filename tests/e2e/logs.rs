@@ -17,6 +17,13 @@ fn nightly(lines: &[&str]) -> String {
     (10..13).flat_map(|day| lines.iter().map(move |line| format!("2026-03-{day} {line}\n"))).collect()
 }
 
+/// The signs on the failures of a log that several jobs write to, with these lines on each of three nights.
+fn signs(lines: &[&str]) -> Vec<String> {
+    let run = Home::new().write("cron.log", nightly(lines)).run("log-extract cron.log | pattern-find").ok();
+    let sign = |failure: &Value| failure["signs"][0].as_str().unwrap_or("none").to_owned();
+    run.of("failure").iter().map(sign).collect()
+}
+
 #[test]
 fn common_headers_give_the_same_time_and_message() {
     for header in [
@@ -94,6 +101,14 @@ fn healthy_lines_are_no_failures() {
         "07:00:00 finished without errors, no new failures",
         "08:00:00 rotating /var/log/error.log with --fail-early timeout=30",
         "09:00:00 DEBUG cache lookup failed",
+        "09:01:00 INFO checking for failed jobs",
+        "09:02:00 Listing failed units; none",
+        "09:03:00 checking whether the last backup failed",
+        "09:04:00 0 loaded units failed",
+        "09:05:00 0 of 12 failed, 0/3 failed, none of the jobs have failed",
+        "09:06:00 failed login attempts: 0",
+        "09:07:00 실패한 작업 없음, 오류가 발견되지 않았습니다",
+        "09:08:00 失败的任务：0，失敗したジョブはありません",
         "10:00:00 keine Fehler; без ошибок; sem erros; aucune erreur",
     ]);
     assert_eq!(values(extract(&log).of("failure"), "text"), [""; 0]);
@@ -109,6 +124,14 @@ fn failures_need_no_level() {
         "GET /feed HTTP 503",
         "백업이 실패했습니다",
         "备份失败",
+        "권한이 없습니다",
+        "権限がありません",
+        "checking disk failed",
+        "checking for updates failed",
+        "checking for failed jobs: 3 failed",
+        "2 loaded units failed",
+        "0 rows copied because uploads failed",
+        "failed to read items: 0",
         "接続できません",
         "Не удалось подключиться",
         "Échec de la sauvegarde",
@@ -201,6 +224,108 @@ fn a_job_that_runs_every_minute_has_a_run_each_time() {
 fn another_steps_ok_is_no_claim() {
     let run = extract("2026-03-10 03:00:00 disk check failed\n2026-03-10 03:00:01 memory check ok\n");
     assert!(run.of("claim").is_empty());
+}
+
+#[test]
+fn a_claim_after_a_failure_that_nothing_made_good_is_a_false_success() {
+    for lines in [
+        &["03:00:00 ERROR /mnt/x not mounted", "03:00:01 All systems operational"][..],
+        &["03:00:00 ERROR vault not mounted", "03:00:01 INFO Backup completed successfully"],
+        &["03:00:00 ERROR rsync: vault: not mounted", "03:00:01 INFO backup: completed successfully"],
+        &["03:00:00 ERROR upload failed", "03:00:30 INFO Backup completed successfully"],
+        &["03:00:00 [digest] ERROR feed fetch failed", "03:00:30 [digest] Mail sent successfully"],
+        &["03:00:00 [w] ERROR gateway not responding", "03:00:01 [w] Gateway healthy"],
+        &["03:00:00 [b] ERROR /mnt/x not mounted", "03:00:01 [b] restarting postgres", "03:00:09 [b] Backup complete"],
+        &["03:00:00 [b] ERROR fallback to mirror failed", "03:00:01 [b] Sync complete"],
+    ] {
+        assert_eq!(signs(lines), ["false-success"; 3], "{lines:?}");
+    }
+}
+
+#[test]
+fn a_claim_about_other_work_is_no_false_success() {
+    for failure in ["mail: connection refused", "mail fetch failed: connection refused"] {
+        for claim in ["backup: completed successfully", "Backup completed successfully"] {
+            let lines = [&format!("03:00:00 ERROR {failure}")[..], &format!("03:00:09 INFO {claim}")];
+            assert_eq!(signs(&lines), ["none"; 3], "{lines:?}");
+        }
+    }
+}
+
+#[test]
+fn a_restart_a_repair_a_fallback_or_a_later_probe_is_a_recovery() {
+    for lines in [
+        &["03:00:00 ERROR gateway not responding", "03:00:01 restarting gateway", "03:00:05 Gateway healthy"][..],
+        &["03:00:00 ERROR gateway not responding, restarting", "03:00:05 All systems operational"],
+        &["03:00:00 ERROR api down", "03:01:00 api healthy", "03:02:00 api healthy"],
+        &["03:00:00 ERROR /mnt/x not mounted", "03:00:01 mounted /mnt/x", "03:00:02 Backup complete"],
+        &["03:00:00 ERROR mirror unreachable", "03:00:01 falling back to another", "03:00:09 Sync complete"],
+        &["03:00:00 게이트웨이 응답 없음", "03:00:01 게이트웨이 재시작", "03:00:05 게이트웨이 정상"],
+    ] {
+        let signs = signs(lines);
+        assert!(signs[0] == "recovered" && !signs.contains(&"false-success".to_owned()), "{lines:?}: {signs:?}");
+    }
+}
+
+#[test]
+fn a_failure_that_does_not_matter_fails_no_run_and_hides_no_other() {
+    let (optional, claim) = ("03:00:01 WARN could not read config, using defaults", "03:00:02 Backup complete");
+    assert_eq!(values(extract(&nightly(&[optional, claim])).of("run"), "status"), ["ok"; 3]);
+    assert_eq!(signs(&["03:00:00 ERROR /mnt/x not mounted", optional, claim])[..2], ["false-success", "none"]);
+}
+
+#[test]
+fn a_late_claim_ends_a_nightly_run_but_is_the_next_run_of_a_frequent_job() {
+    let (failure, claim) = ("03:00:00 [b] ERROR /mnt/x not mounted", "03:20:02 [b] Backup completed successfully");
+    assert_eq!(signs(&[failure, claim])[1..], ["false-success"; 2]);
+    let earlier = ["02:20:00 [b] Backup completed successfully", "02:40:00 [b] Backup completed successfully"];
+    assert_eq!(signs(&[earlier[0], earlier[1], failure, claim]), ["none"; 3]);
+}
+
+#[test]
+fn ok_is_a_claim_when_said_of_what_the_banner_names() {
+    let log = |last| format!("=== 2026-03-10 03:00:00 backup ===\ncp: cannot stat /mnt/x\n{last}\n");
+    let claims = |last| Home::new().pipe(log(last), "log-extract").ok().of("claim").len();
+    assert_eq!((claims("Backup OK"), claims("Memory OK")), (1, 0));
+}
+
+#[test]
+fn a_prefix_is_a_job_only_in_a_shared_log_where_every_line_has_one() {
+    let jobs = |name: &str, first| {
+        let log = nightly(&[first, "03:00:09 INFO backup: done"]);
+        values(Home::new().write(name, log).run("log-extract .").ok().of("failure"), "job")
+    };
+    assert_eq!(jobs("cron.log", "03:00:00 ERROR mail: refused"), ["mail"; 3]);
+    assert_eq!(jobs("nightly.log", "03:00:00 ERROR mail: refused"), ["nightly"; 3]);
+    assert_eq!(jobs("cron.log", "03:00:00 ERROR rsync: refused"), ["null"; 3]);
+}
+
+#[test]
+fn a_log_that_was_put_aside_is_still_its_jobs() {
+    for name in ["backup-old.log", "old_backup.log", "backup.old.log", "backup-bak2.log", "backup copy.log"] {
+        let run = Home::new().write(name, "2026-03-10 03:00:00 done\n").run("log-extract .").ok();
+        assert_eq!(run.one("run")["job"], "backup", "{name}");
+    }
+}
+
+#[test]
+fn each_command_that_cron_ran_is_a_job_that_can_fall_silent() {
+    let line = |day, hour, command| format!("Mar {day} 0{hour}:00:00 box CRON[7]: (u) CMD ({command})\n");
+    let first = (1..14).map(|day| line(day, 3, "/opt/a.sh || echo failed"));
+    let second = (1..9).map(|day| line(day, 4, "cd /opt && flock -n /tmp/b.lock bash /opt/b.sh -v >/dev/null 2>&1"));
+    let run = Home::new().pipe(first.chain(second).collect::<String>(), &format!("log-extract | {FINDINGS}")).ok();
+    assert_eq!(run.one("finding")["text"], "/opt/b.sh stopped running");
+}
+
+#[test]
+fn a_no_break_space_is_a_space() {
+    let failure = extract("2026-03-10\u{a0}3:00:00\u{202f}PM\u{a0}[sync] ERROR not\u{a0}mounted\n").one("failure");
+    assert_eq!([&failure["time"], &failure["job"], &failure["text"]], ["2026-03-10T15:00:00Z", "sync", "not mounted"]);
+}
+
+#[test]
+fn a_long_run_of_nuls_between_lines_loses_neither() {
+    assert_eq!(extract(&format!("ERROR before\n{}ERROR after\n", "\0".repeat(9000))).of("failure").len(), 2);
 }
 
 #[test]

@@ -249,3 +249,22 @@ fn having_the_work_undone_is_overruling_and_a_plain_correction_is_not() {
         |undone| turn().ran("main.c", "edit").event("correction", "Put that back", json!({"undone": undone}));
     assert_eq!((corrected(true).signs(), corrected(false).signs()), (json!(["overruled"]), Value::Null));
 }
+
+#[test]
+fn an_interrupt_with_no_record_of_its_turn_groups_by_its_words() {
+    let interrupt = |text| json!({"kind": "interrupt", "text": text, "origin": "human"});
+    let stops = found(["user refused rm -rf", "User refused rm -rf.", "stopped the deploy"].map(interrupt).into());
+    assert!(stops.iter().all(|stop| stop["signs"] == json!(["overruled"])));
+    assert!(stops[0]["pattern"] == stops[1]["pattern"] && stops[0]["pattern"] != stops[2]["pattern"]);
+}
+
+#[test]
+fn with_no_turn_a_claim_counts_when_it_is_the_same_jobs_and_comes_moments_later() {
+    let signs = |job: &str, time: &str| {
+        let failure = json!({"kind": "failure", "text": "x not mounted", "job": "b", "time": "2026-03-10T03:00:00Z"});
+        let claim = json!({"kind": "claim", "text": "all is well", "job": job, "time": format!("2026-03-10T{time}Z")});
+        found(vec![failure, claim])[0]["signs"].clone()
+    };
+    assert_eq!(signs("b", "03:00:02"), json!(["false-success"]));
+    assert!([signs("c", "03:00:02"), signs("b", "03:05:00"), signs("b", "02:59:58")].iter().all(Value::is_null));
+}

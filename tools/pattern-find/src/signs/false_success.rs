@@ -19,6 +19,8 @@ static DENIAL: LazyLock<Phrases> = LazyLock::new(|| WORDS.phrases("denial"));
 const MAX_CLAIMS: usize = 8;
 /// After this many further calls that worked, nobody can say what became of a failure.
 const MAX_LATER_CALLS: usize = 12;
+/// With no turn to join them, a later claim than this may be from the job's next run.
+const MAX_LOOSE_SECONDS: i64 = 45;
 
 /// For a failure that was not recovered.
 pub fn sign(failure: &Event, call: Option<usize>, turn: &Turn) -> Option<SignDetail> {
@@ -81,7 +83,12 @@ fn claims_after<'a>(failure: &Event, turn: &'a Turn) -> impl Iterator<Item = &'a
         Some(_) => 0,
         None => turn.claims.partition_point(|claim| claim.moment < (failure.time, failure.line)),
     };
-    turn.claims[first..].iter().take(MAX_CLAIMS)
+    let (is_loose, failed) = (failure.turn.is_none(), failure.time);
+    let is_near = move |claim: &&Claim| {
+        !is_loose
+            || claim.moment.0.zip(failed).is_some_and(|(now, then)| (now - then).num_seconds() <= MAX_LOOSE_SECONDS)
+    };
+    turn.claims[first..].iter().take(MAX_CLAIMS).take_while(is_near)
 }
 
 /// Whether the claim covers the failed call, and no later call could have made it true.

@@ -36,10 +36,14 @@ pub struct Watch {
 impl Watch {
     /// The hash of the event's turn, if the event can have a sign or bear on one.
     pub fn notice(&mut self, event: &Event) -> Option<u64> {
-        let turn = || id::hash(&event.turn);
+        // Records from other programs may have no turn. A job's are then judged together, each by its time.
+        let is_loose = event.turn.is_none();
+        let turn =
+            || if is_loose { id::hash(["job", event.job.as_deref().unwrap_or("")]) } else { id::hash(&event.turn) };
+        let is_placed = event.job.is_some() && event.time.is_some();
         let (is_subject, is_witness) = match event.kind {
             Kind::Interrupt => (true, true),
-            _ if event.turn.is_none() => return None,
+            kind if is_loose && !(is_placed && matches!(kind, Kind::Failure | Kind::Claim)) => return None,
             Kind::Failure => (true, false),
             Kind::Correction => (event.undone, event.undone),
             Kind::Claim => (!event.claims.is_empty(), true),

@@ -7,18 +7,28 @@ use super::turn::{self, Turn};
 use crate::catalog::Id;
 
 /// The sign for an interrupt, and the variant for what was stopped. People also interrupt to add a thought or to leave,
-/// so one that stopped no call gets neither.
+/// so one whose turn shows that it stopped no call gets neither. With no record of the turn, its words are all there is.
 pub fn stopped(interrupt: &Event, turn: &Turn) -> Option<(Id, SignDetail)> {
     let call =
         turn.call_of(interrupt).map(|call| &turn.calls()[call]).filter(|call| call.outcome == CallOutcome::Stopped);
     let tool = interrupt.tool.as_deref().or(call.map(|call| call.tool.as_str()));
     let command = interrupt.command.as_deref().or_else(|| call?.command.as_deref());
-    let name = turn::quote(command.or(tool)?);
+    let Some(name) = command.or(tool).map(turn::quote) else {
+        return turn.exchange.is_none().then(|| by_its_words(interrupt));
+    };
     let evidence = [interrupt.evidence()].into_iter().chain(turn.cite(format!("the agent called {name}"))).collect();
     let detail =
         SignDetail { sign: Sign::Overruled, text: format!("A person stopped {name}."), evidence, worked: None };
     let action = command.map_or_else(|| tool.into_iter().collect(), action);
     Some((Id::of(id::hash(["overruled"].into_iter().chain(action))), detail))
+}
+
+fn by_its_words(interrupt: &Event) -> (Id, SignDetail) {
+    let text = format!("A person stopped the agent: {}.", turn::quote(&interrupt.text));
+    let detail = SignDetail { sign: Sign::Overruled, text, evidence: vec![interrupt.evidence()], worked: None };
+    let lower = interrupt.text.to_lowercase();
+    let words = lower.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    (Id::of(id::hash(["overruled"].into_iter().chain(words))), detail)
 }
 
 /// The sign for a correction that had the work undone. It keeps the pattern of its words.

@@ -15,9 +15,9 @@ pub fn sign(failure: &Event, call: Option<usize>, turn: &Turn) -> Option<SignDet
         worked,
     };
     let Some((failed, later)) = call.and_then(|call| turn.calls()[call..].split_first()) else {
-        // A burst of log lines is only `ok` after a failure when a further attempt went through.
+        // A burst of log lines is only `ok` after a failure when a retry, a repair or a fallback made it good.
         let (_, run) = turn.ok_run.as_ref().filter(|(is_log, _)| *is_log)?;
-        return Some(detail("A later attempt in the same run worked.".to_owned(), run.clone(), None));
+        return Some(detail("A retry, repair or fallback in the same run worked.".to_owned(), run.clone(), None));
     };
     let worked = || later.iter().filter(|call| call.outcome == CallOutcome::Ok);
     if worked().any(|call| turn::is_same(failed, call)) {

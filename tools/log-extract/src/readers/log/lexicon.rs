@@ -30,9 +30,13 @@ pub enum Cue {
     Change,
     Changed,
     Ready,
+    Fallback,
+    Tolerated,
+    Repairing,
+    Repaired,
 }
 
-const SECTIONS: [(&str, Cue); 17] = [
+const SECTIONS: [(&str, Cue); 21] = [
     ("failure", Cue::Failure),
     ("trouble", Cue::Trouble),
     ("giving-up", Cue::GivingUp),
@@ -50,6 +54,10 @@ const SECTIONS: [(&str, Cue); 17] = [
     ("change", Cue::Change),
     ("changed", Cue::Changed),
     ("ready", Cue::Ready),
+    ("fallback", Cue::Fallback),
+    ("tolerated", Cue::Tolerated),
+    ("repairing", Cue::Repairing),
+    ("repaired", Cue::Repaired),
 ];
 const SLOTS: usize = 1 << 15;
 

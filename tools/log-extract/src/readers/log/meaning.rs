@@ -19,6 +19,8 @@ static NONE_BEFORE: LazyLock<Vec<&str>> = LazyLock::new(|| LISTS.entries("none-b
 static NONE_AFTER: LazyLock<Vec<&str>> = LazyLock::new(|| LISTS.entries("none-after").collect());
 static FILLER: LazyLock<Vec<&str>> = LazyLock::new(|| LISTS.entries("filler").collect());
 static NUMBERED: LazyLock<Vec<&str>> = LazyLock::new(|| LISTS.entries("numbered").collect());
+static LOOKING: LazyLock<Vec<&str>> = LazyLock::new(|| LISTS.entries("looking").collect());
+static ATTRIBUTIVE: LazyLock<Vec<&str>> = LazyLock::new(|| LISTS.entries("attributive").collect());
 
 /// In rising order of precedence, for a line that says several things.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,10 +52,24 @@ pub enum Attempt {
     Last,
 }
 
+/// What a line says was done about a failure: its own, or one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// "using defaults": the work does not need what failed.
+    Tolerated,
+    /// "falling back to the mirror"
+    Fallback,
+    /// "restarting", "remounting", which may or may not help.
+    Mending,
+    /// "mounted /mnt/x"
+    Repaired,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Meaning {
     pub says: Says,
     pub attempt: Option<Attempt>,
+    pub remedy: Option<Remedy>,
     pub exit_code: Option<i32>,
 }
 
@@ -76,8 +92,32 @@ impl Meaning {
         meaning
     }
 
+    /// Whether this is a failure that says itself that it does not matter to the run.
+    pub fn is_tolerated(self) -> bool {
+        self.says == Says::Failure && self.remedy == Some(Remedy::Tolerated)
+    }
+
+    /// In a failure's own line only what follows the failure counts: "restart failed" mends nothing.
+    fn take_remedy(&mut self, cue: Cue, before: &str, after: &str) {
+        let remedy = match cue {
+            Cue::Failure | Cue::Trouble | Cue::GivingUp if self.remedy != Some(Remedy::Tolerated) => {
+                return self.remedy = None;
+            }
+            Cue::Tolerated => Remedy::Tolerated,
+            Cue::Fallback => Remedy::Fallback,
+            Cue::Repairing | Cue::Change | Cue::Changed => Remedy::Mending,
+            Cue::Repaired if self.says != Says::Failure && (opens(before) || closes(after)) => Remedy::Repaired,
+            _ => return,
+        };
+        let is_asked = after.contains('?') || is_looked_for(before, after);
+        if !is_asked && !has_none_before(before) && !is_part_of_a_name(before, after) {
+            self.remedy = Some(remedy);
+        }
+    }
+
     fn take(&mut self, cue: Cue, text: &str, at: Range<usize>, level: Option<Level>) {
         let (before, after) = (&text[..at.start], &text[at.end..]);
+        self.take_remedy(cue, before, after);
         let adds_detail = matches!(cue, Cue::GivingUp | Cue::Retry | Cue::Attempt | Cue::Exit);
         if (self.says == Says::Failure && !adds_detail) || is_part_of_a_name(before, after) {
             return;
@@ -182,7 +222,7 @@ fn is_setting(after: &str) -> bool {
 
 /// `returned 404 rows`
 fn counts_something(rest: &str) -> bool {
-    let word = rest.trim_start().split([' ', ',', '.']).next().unwrap_or("");
+    let word = rest.trim_start().split([' ', ',', '.', ';']).next().unwrap_or("");
     word.ends_with('s') && word.starts_with(char::is_lowercase)
 }
 
@@ -200,10 +240,63 @@ fn attempt(after: &str) -> Option<Attempt> {
 }
 
 fn is_negated(before: &str, after: &str) -> bool {
-    let after = after.trim_start_matches("(s)").trim_start_matches(['"', ' ']);
-    let filled =
-        FILLER.iter().filter_map(|word| after.strip_prefix(word)).filter(|rest| !rest.starts_with(is_word_char));
-    has_none_before(before) || filled.chain([after]).any(|rest| is_none(rest.trim_start_matches([' ', ':', '=', '：'])))
+    let next = after.trim_start_matches("(s)").trim_start_matches(['"', ' ']);
+    has_none_before(before)
+        || has_none_after(next, 3)
+        || counts_none_before(before)
+        || counts_none_after(after)
+        || is_looked_for(before, after)
+}
+
+fn has_none_after(text: &str, fillers: u8) -> bool {
+    let mut rests =
+        FILLER.iter().filter_map(|word| text.strip_prefix(word).filter(|rest| !rest.starts_with(char::is_lowercase)));
+    is_none(text.trim_start_matches([' ', ':', '=', '：']))
+        || (fillers > 0 && rests.any(|rest| has_none_after(rest.trim_start_matches(' '), fillers - 1)))
+}
+
+/// `0 loaded units failed`, `0 of 12 failed`, `none of the jobs have failed`.
+fn counts_none_before(before: &str) -> bool {
+    let mut rest = before.trim_end_matches(' ');
+    let (mut is_count, mut counted) = (false, 0);
+    while let Some((start, word)) = rest.rsplit_once(' ').filter(|_| counted < 4) {
+        if !word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            break;
+        }
+        let is_verb = counted == 0 && ["have", "were", "are"].contains(&word);
+        is_count |= counted == 0 && (is_verb || counts_something(word) || word.parse::<u32>().is_ok());
+        (rest, counted) = (start, counted + usize::from(!is_verb));
+        let is_quantity = ["0", "no", "none", "zero"].iter().any(|none| strip_last_word(rest, none).is_some());
+        if !is_count || is_quantity {
+            return is_count && (counted <= 2 || word == "of") && has_none_before(rest);
+        }
+    }
+    rest.rsplit(' ').next().and_then(|last| last.strip_prefix("0/")).is_some_and(|total| total.parse::<u32>().is_ok())
+}
+
+/// `failed login attempts: 0`, and `실패한 작업 없음`, where an ending makes the word describe the next one.
+fn counts_none_after(after: &str) -> bool {
+    if after.starts_with(is_cjk) {
+        let Some(noun) = ATTRIBUTIVE.iter().find_map(|ending| after.strip_prefix(ending)) else { return false };
+        let mut places = noun.char_indices().take(10).take_while(|(_, c)| is_cjk(*c) || " :：0".contains(*c));
+        return places.any(|(at, _)| is_none(&noun[at..]));
+    }
+    let (nouns, value) = after.split_at(after.bytes().take_while(|b| b.is_ascii_lowercase() || *b == b' ').count());
+    value.strip_prefix([':', '=']).is_some_and(|value| is_none(value.trim_start()))
+        && nouns.split_whitespace().take(2).any(counts_something)
+        && !nouns.split_whitespace().any(|word| ["to", "with", "after", "on"].contains(&word))
+}
+
+/// `checking for failed jobs`, `listing failed units`, `checking whether it is mounted`; but not `checking disk failed`.
+fn is_looked_for(before: &str, after: &str) -> bool {
+    let mut words = before.split(' ').skip_while(|word| !word.contains(char::is_alphabetic) || word.ends_with(':'));
+    if !words.next().is_some_and(|verb| LOOKING.iter().any(|known| known.eq_ignore_ascii_case(verb))) {
+        return false;
+    }
+    let words: Vec<_> = words.filter(|word| !word.is_empty() && !FILLER.contains(word)).collect();
+    !words.iter().any(|word| word.ends_with([':', ',', '.', ';', '-', '…']))
+        && (words.iter().any(|word| ["if", "whether"].contains(word))
+            || words.last().map_or(counts_something(after), |last| *last == "for"))
 }
 
 fn has_none_before(before: &str) -> bool {

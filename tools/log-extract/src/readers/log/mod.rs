@@ -3,7 +3,7 @@
 //! Each format only translates into an [`entry::Entry`]: text by its [`header`], and JSON, logfmt and CSV by their
 //! [`fields`]. An entry's [`meaning`] comes from its words and level alone, so lines are judged side by side. The
 //! [`story`] then takes entries in order, dates them by the [`calendar`], gathers each job's into a [`run`], and
-//! writes the events.
+//! writes the events. Whether a run made its failures good is its [`trouble`].
 
 mod calendar;
 mod csv;
@@ -19,8 +19,11 @@ mod plain;
 mod run;
 mod stamp;
 mod story;
+mod subject;
+mod tag;
 mod text;
 mod trace;
+mod trouble;
 
 use shared::words::Words;
 

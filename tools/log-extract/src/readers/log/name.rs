@@ -44,9 +44,21 @@ pub fn job(path: &Path) -> Option<String> {
         Some(year) => stem[..year].trim_end_matches(['-', '_', ' ']),
         None => stem,
     };
+    let stem = without_copy_marks(stem);
     let stem = ["-error", "-err", "-out", "_error", "_log", "-log"].iter().fold(stem, |s, end| s.trim_end_matches(end));
     let job = if stem.is_empty() { plain_name(path.parent()?) } else { stem.to_owned() };
     can_be_a_job(&job).then_some(job)
+}
+
+/// `backup-old`, `old_backup` and `backup copy 2` are what a person calls the earlier log of `backup`.
+fn without_copy_marks(stem: &str) -> &str {
+    const JOINTS: [char; 3] = ['-', '_', ' '];
+    let stem = stem.split(" (").next().unwrap_or(stem);
+    LISTS.entries("copy").fold(stem, |stem, mark| {
+        let before = stem.trim_end_matches(is_numbering).strip_suffix(mark).filter(|rest| rest.ends_with(JOINTS));
+        let after = stem.strip_prefix(mark).filter(|rest| mark == "old" && rest.starts_with(JOINTS));
+        before.or(after).map_or(stem, |rest| rest.trim_matches(JOINTS))
+    })
 }
 
 /// Whether a tag names a job, and not a thread, a request or the log itself.

@@ -14,9 +14,9 @@ use super::calendar::{Calendar, Moment};
 use super::entry::{Entry, Level};
 use super::identity::Ids;
 use super::meaning::{Meaning, Says};
-use super::name;
-use super::run::{Habit, Run};
+use super::run::{Habit, Owner, Run};
 use super::stamp::Stamp;
+use super::{name, subject, tag};
 use crate::sink::Sink;
 
 /// A run that holds up more events than this is written after them.
@@ -60,6 +60,7 @@ enum Slot {
 struct Job {
     /// Empty for lines that belong to no job.
     name: String,
+    is_cron: bool,
     run: Option<Run>,
     habit: Habit,
     /// When a change began that is not ready yet.
@@ -75,6 +76,8 @@ pub struct Story<'s, 'o> {
     jobs: Vec<Job>,
     numbers: HashMap<String, usize>,
     last_job: usize,
+    /// Whether `backup: done` is a line of the job `backup`.
+    has_prefixes: bool,
     queue: VecDeque<Slot>,
     /// How many slots have left the queue.
     written: u64,
@@ -96,9 +99,15 @@ impl<'s, 'o> Story<'s, 'o> {
             numbers: [(name.clone(), 0)].into_iter().collect(),
             jobs: vec![Job { name, ..Job::default() }],
             last_job: 0,
+            has_prefixes: false,
             queue: VecDeque::new(),
             written: 0,
         }
+    }
+
+    /// Learns from the first entries how jobs are tagged. In a log that is named for its job, a prefix is a step of it.
+    pub fn learn_tags<'a>(&mut self, entries: impl Iterator<Item = Entry<'a>>) {
+        self.has_prefixes = self.jobs[0].name.is_empty() && tag::are_prefixes(entries);
     }
 
     /// An entry with no time has that of the one before, unless this is called in between.
@@ -106,11 +115,19 @@ impl<'s, 'o> Story<'s, 'o> {
         self.now = Moment::default();
     }
 
-    pub fn take(&mut self, entry: &Entry<'_>, meaning: Meaning, place: Place) {
+    pub fn take(&mut self, entry: &Entry<'_>, mut meaning: Meaning, place: Place) {
         if let Some(stamp) = entry.stamp {
             self.advance(stamp, place.line);
         }
-        let (number, now) = (self.job_of(entry), self.now);
+        let (mut number, now) = (self.job_of(entry), self.now);
+        if self.jobs[number].is_cron
+            && let Some(command) = tag::cron_command(&entry.message)
+        {
+            number = self.number_of(command);
+            // The words of a command, such as `|| echo failed`, report nothing.
+            let says = if meaning.says == Says::Change { Says::Change } else { Says::Start };
+            meaning = Meaning { says, ..Meaning::default() };
+        }
         let ends = |run: &Run| run.ends_before(&entry.message, meaning, now, &self.jobs[number].habit);
         if self.jobs[number].run.as_ref().is_some_and(ends) {
             self.end_run(number);
@@ -125,10 +142,12 @@ impl<'s, 'o> Story<'s, 'o> {
                 place.line,
                 slot,
                 &entry.message,
+                meaning.says,
                 &mut job.habit,
             )
         });
-        let claims = run.take(&entry.message, &job.name, meaning, now, place.end_line);
+        let owner = Owner { name: &job.name, is_tagged: number > 0 || entry.job.is_some() };
+        let claims = run.take(&entry.message, owner, meaning, now, place.end_line);
         let turn = (!run.is_service()).then_some(run.id);
         let changing = || {
             job.changing.is_some_and(|since| {
@@ -160,7 +179,7 @@ impl<'s, 'o> Story<'s, 'o> {
                 moment: now,
                 lines: (place.line, place.end_line),
                 job: (!job.name.is_empty()).then(|| job.name.clone()),
-                turn: turn.filter(|_| matches!(kind, Kind::Failure | Kind::Claim)),
+                turn: turn.filter(|_| matches!(kind, Kind::Failure | Kind::Claim) && !meaning.is_tolerated()),
                 level: entry.level,
                 exit_code: meaning.exit_code.filter(|_| kind == Kind::Failure),
                 ready,
@@ -191,19 +210,29 @@ impl<'s, 'o> Story<'s, 'o> {
     fn job_of(&mut self, entry: &Entry<'_>) -> usize {
         self.last_job = match entry.job.as_deref() {
             None if entry.stamp.is_none() => self.last_job,
+            None if self.has_prefixes => match tag::prefix(&entry.message) {
+                Some(name) if self.numbers.contains_key(name) || tag::names_a_job(name) => self.number_of(name),
+                Some(name) if subject::is_step(name) => self.last_job,
+                _ => 0,
+            },
             None => 0,
-            Some(name) => self.numbers.get(name).copied().unwrap_or_else(|| {
-                if self.jobs.len() >= MAX_JOBS {
-                    self.end_all_runs();
-                    self.jobs.truncate(1);
-                    self.numbers.retain(|_, number| *number == 0);
-                }
-                self.numbers.insert(name.to_owned(), self.jobs.len());
-                self.jobs.push(Job { name: name.to_owned(), ..Job::default() });
-                self.jobs.len() - 1
-            }),
+            Some(name) => self.number_of(name),
         };
         self.last_job
+    }
+
+    fn number_of(&mut self, name: &str) -> usize {
+        self.numbers.get(name).copied().unwrap_or_else(|| {
+            if self.jobs.len() >= MAX_JOBS {
+                self.end_all_runs();
+                self.jobs.truncate(1);
+                self.numbers.retain(|_, number| *number == 0);
+                self.last_job = 0;
+            }
+            self.numbers.insert(name.to_owned(), self.jobs.len());
+            self.jobs.push(Job { name: name.to_owned(), is_cron: tag::is_cron(name), ..Job::default() });
+            self.jobs.len() - 1
+        })
     }
 
     fn end_all_runs(&mut self) {

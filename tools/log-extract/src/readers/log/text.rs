@@ -2,6 +2,7 @@
 //!
 //! A file may mix them, as when a program that logs JSON crashes.
 
+use std::borrow::Cow;
 use std::sync::mpsc::sync_channel;
 
 use anyhow::Result;
@@ -34,10 +35,11 @@ pub enum Expected {
 pub fn recognises(input: &Input) -> bool {
     let is_binary =
         |c: &char| *c == char::REPLACEMENT_CHARACTER || (c.is_control() && !"\t\n\r\u{1b}\u{8}".contains(*c));
-    // NULs at the start are what `copytruncate` leaves.
-    let sample = || input.head.trim_matches('\0').chars().take(4096);
-    let is_text =
-        sample().filter(is_binary).count() <= 2 + sample().count() / 5 && !input.head.starts_with("SQLite format");
+    // A crash or `copytruncate` leaves a run of NULs of any length, which counts as one. UTF-16 has one for each letter.
+    let parts = || input.head.trim_matches('\0').split_inclusive('\0').filter(|part| *part != "\0");
+    let sample = || parts().flat_map(str::chars).take(4096);
+    let is_container = input.head.starts_with("SQLite format") || input.head.get(257..262) == Some("ustar");
+    let is_text = sample().filter(is_binary).count() <= 2 + sample().count() / 5 && !is_container;
     let has_lines = !input.head.trim().is_empty()
         && sample().filter(|c| *c == '\0').count() <= sample().filter(|c| *c == '\n').count();
     let is_data = name::has_extension(&input.path, &["csv", "tsv", "jsonl", "ndjson"]);
@@ -49,14 +51,15 @@ pub fn recognises(input: &Input) -> bool {
 
 pub fn read(input: Input, sink: &mut Sink<'_>, expected: Expected) -> Result<()> {
     let options = sink.options;
-    let head = plain(input.head.as_str().into());
+    let head = with_plain_spaces(plain(input.head.as_str().into()));
     let sample = head.lines().filter_map(|line| entry(line, expected)?.stamp);
     let mut reader =
         Reader { story: Story::new(&input.path, &head, sample, sink), number: 0, in_report: false, open: None };
+    reader.story.learn_tags(head.lines().filter_map(|line| entry(line, expected)));
     let mut blocks = Blocks::new(input.body, BLOCK_BYTES);
     let ended = loop {
         match blocks.next_block() {
-            Ok(Some(Block::Lines(text))) => reader = reader.block(&plain(text), expected, options),
+            Ok(Some(Block::Lines(text))) => reader = reader.block(&with_plain_spaces(plain(text)), expected, options),
             Ok(Some(Block::TooLong)) => {
                 reader.number += 1;
                 reader.story.sink.warn(Some(reader.number), format_args!("skipped: {TooLong}"));
@@ -69,6 +72,14 @@ pub fn read(input: Input, sink: &mut Sink<'_>, expected: Expected) -> Result<()>
     Ok(ended?)
 }
 
+/// No-break spaces come with a pasted log, and newer locales put a narrow one before "AM".
+fn with_plain_spaces(text: Cow<'_, str>) -> Cow<'_, str> {
+    const NO_BREAK: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
+    // These are their first bytes, so a block without them costs one vectorised search.
+    let found = memchr::memchr2_iter(0xc2, 0xe2, text.as_bytes()).any(|at| text[at..].starts_with(NO_BREAK));
+    if found { text.replace(NO_BREAK, " ").into() } else { text }
+}
+
 /// `None` for a line that should be JSON and is not.
 fn entry(line: &str, expected: Expected) -> Option<Entry<'_>> {
     if line.starts_with('{') {
@@ -79,9 +90,9 @@ fn entry(line: &str, expected: Expected) -> Option<Entry<'_>> {
     }
     let outer = header::parse(line);
     let inner = match outer.message {
-        std::borrow::Cow::Borrowed(message) if message.starts_with("{\"") => json::entry(message),
-        std::borrow::Cow::Borrowed(message) => fields::logfmt(message),
-        std::borrow::Cow::Owned(_) => None,
+        Cow::Borrowed(message) if message.starts_with("{\"") => json::entry(message),
+        Cow::Borrowed(message) => fields::logfmt(message),
+        Cow::Owned(_) => None,
     };
     Some(match inner {
         Some(inner) => Entry {
