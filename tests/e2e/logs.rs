@@ -321,6 +321,8 @@ fn each_command_that_cron_ran_is_a_job_that_can_fall_silent() {
 fn a_no_break_space_is_a_space() {
     let failure = extract("2026-03-10\u{a0}3:00:00\u{202f}PM\u{a0}[sync] ERROR not\u{a0}mounted\n").one("failure");
     assert_eq!([&failure["time"], &failure["job"], &failure["text"]], ["2026-03-10T15:00:00Z", "sync", "not mounted"]);
+    let csv = "time,level,message\n2026-03-10\u{a0}3:00:00\u{202f}PM,error,not mounted\n";
+    assert_eq!(Home::new().write("a.csv", csv).run("log-extract a.csv").one("failure")["time"], failure["time"]);
 }
 
 #[test]

@@ -9,6 +9,7 @@ use super::entry::{Entry, Level};
 use super::name::can_be_a_job;
 use super::plain::plain;
 use super::stamp::{Date, Stamp};
+use super::text::with_plain_spaces;
 use super::{LISTS, header, trace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,7 +94,11 @@ impl<'a> Fields<'a> {
 
     pub fn stamp(&self) -> Option<Stamp> {
         let read = |role| {
-            self.get(role).and_then(|text| Stamp::leading(text).map(|(stamp, _)| stamp).or_else(|| Stamp::serial(text)))
+            let text = self.get(role)?;
+            // A no-break space ends a stamp early, before its time or its "PM".
+            let whole = Stamp::leading(text).filter(|(_, length)| *length == text.len());
+            let stamp = whole.or_else(|| Stamp::leading(&with_plain_spaces(text.into())));
+            stamp.map(|(stamp, _)| stamp).or_else(|| Stamp::serial(text))
         };
         match (read(Role::Time), read(Role::Date)) {
             (Some(time), Some(day)) if time.date == Date::Missing => Some(Stamp { date: day.date, ..time }),

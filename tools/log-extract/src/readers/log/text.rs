@@ -73,7 +73,7 @@ pub fn read(input: Input, sink: &mut Sink<'_>, expected: Expected) -> Result<()>
 }
 
 /// No-break spaces come with a pasted log, and newer locales put a narrow one before "AM".
-fn with_plain_spaces(text: Cow<'_, str>) -> Cow<'_, str> {
+pub fn with_plain_spaces(text: Cow<'_, str>) -> Cow<'_, str> {
     const NO_BREAK: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
     // These are their first bytes, so a block without them costs one vectorised search.
     let found = memchr::memchr2_iter(0xc2, 0xe2, text.as_bytes()).any(|at| text[at..].starts_with(NO_BREAK));
