@@ -111,6 +111,19 @@ pub struct Audit {
     pub jobs: Vec<String>,
     /// The model or command that gave it.
     pub model: String,
+    /// The last day that it saw.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub day: Option<NaiveDate>,
+    /// How many reviews the week had by then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reviews: Option<u64>,
+}
+
+impl Audit {
+    /// Whether it vouches for a week that now has this many reviews: it saw most of them.
+    pub fn covers(&self, reviews: u64) -> bool {
+        self.reviews.is_none_or(|seen| seen > reviews / 2)
+    }
 }
 
 /// Whether self-reviews match what happened.

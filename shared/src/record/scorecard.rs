@@ -32,6 +32,9 @@ pub struct Scorecard {
     /// The first few reviews that were kinder than their run's log. `miscalibrated` counts them all.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calibration: Vec<Miscalibration>,
+    /// For a job: the week's last failed run, or else its last review with an `error` status.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_failure: Option<Evidence>,
     /// For a job: the reviews whose score is not from 1 to 10.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub out_of_range: Vec<Evidence>,
@@ -56,9 +59,11 @@ pub struct Scorecard {
 }
 
 impl Scorecard {
-    /// Adds the outside verdict and counts this week as verified, once however often it is called.
+    /// Adds the outside verdict and, if that covers the week, counts it as verified, once however often it is called.
     pub fn set_audit(&mut self, audit: Audit) {
-        self.audit = Some(audit);
+        if !self.audit.insert(audit).covers(self.figures.reviews) {
+            return;
+        }
         let verification = self.verification.get_or_insert_default();
         verification.unverified.retain(|week| *week != self.week);
         if !verification.verified.contains(&self.week) {
@@ -198,6 +203,9 @@ pub struct NextAction {
     /// The later days on which the problem came back.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub returned: Vec<NaiveDate>,
+    /// How it was last worded then, if that differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub returned_as: Option<String>,
 }
 
 /// What came of a next action, the worst first.
@@ -210,7 +218,7 @@ pub enum ActionState {
     Returned,
     /// It is too early to say, not everything was read, or there is no problem to look for.
     Open,
-    /// The job has run since, without the problem.
+    /// The job has run successfully since, without the problem.
     Held,
 }
 

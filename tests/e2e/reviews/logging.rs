@@ -80,7 +80,6 @@ fn bad_answers_are_refused_and_nothing_is_written() {
         home.run(&format!("review-log job {score} 1 1 ok none none none")).fails("from 1 to 10");
     }
     home.run("review-log job 5 many").fails("TOKENS_IN");
-    home.run("review-log job 5 1 1 'feed was down'").fails("STATUS must be");
     home.run("review-log job").fails("give a score");
     assert!(!home.path("openclaw").exists());
 }
@@ -97,4 +96,21 @@ fn a_secret_reaches_neither_the_file_nor_the_record() {
 fn a_folder_that_cannot_be_made_is_an_error() {
     let home = Home::new();
     home.write("openclaw", "a file").run("review-log job 5").fails("cannot write in");
+}
+
+#[test]
+fn no_status_word_loses_a_review() {
+    for (word, is_known) in [("partial", true), ("warning", true), ("so-so", false)] {
+        let home = Home::new();
+        let run = home.run(&format!("review-log job 6 1 1 {word} 'Two feeds missing'"));
+        assert_eq!((run.code, run.stderr.is_empty()), (0, is_known));
+        assert!(home.read(run.one("review")["file"].as_str().unwrap()).contains(&format!("exit_status: \"{word}\"")));
+    }
+}
+
+#[test]
+fn a_quoted_tilde_is_the_home_folder() {
+    let home = Home::new();
+    home.run("review-log job 7 --dir '~/ws'").ok();
+    assert!(home.path("ws/memory").exists() && !home.path("~").exists());
 }

@@ -73,3 +73,36 @@ fn a_jobs_words_cannot_break_the_page() {
     let page = home.run(&format!("{SCORE} | render-md")).ok().stdout;
     assert!(page.contains("| a\\|b |") && page.contains("fix # it \\<img") && !page.contains("<!-- y"), "{page}");
 }
+
+#[test]
+fn a_wrapped_job_that_always_fails_has_runs_and_a_goal() {
+    let home = Home::new();
+    for time in ["10T03:00:00", "10T03:00:30", "12T03:00:00"] {
+        home.run(&format!("review-log --now 2026-03-{time}Z backup -- sh -c 'echo Error: upload failed >&2; exit 1'"));
+    }
+    let page = home.run(&format!("{SCORE} | render-md --quiet")).ok().stdout;
+    assert!(page.contains("| 3, **3 failed** |"), "{page}");
+    assert!(page.contains("1. **backup**: mend `Error: upload failed`. 3 of 3 runs failed."), "{page}");
+}
+
+#[test]
+fn a_failed_run_leaves_the_weeks_page_and_names_its_cause() {
+    let (home, write) = (Home::new(), "render-md --quiet -o '{week}.md'");
+    log(&home, "2026-03-10T07:00", "job 8");
+    home.run(&format!("{SCORE} | {write}")).ok();
+    let good = home.read("2026-W11.md");
+    for broken in [&format!("{SCORE} --targets typo.yaml"), "log-extract typo | review-score"] {
+        assert!(home.run(&format!("{broken} | {write}")).fails("typo").stdout.contains("typo"));
+        assert_eq!(home.read("2026-W11.md"), good);
+    }
+}
+
+#[test]
+fn an_early_verdict_says_what_it_saw_and_does_not_verify_the_week() {
+    let home = Home::new();
+    log(home.write("reply", r#"{"verdict":"fair","reasons":"Looks fine."}"#), "2026-03-09T03:00", "job 8");
+    home.run(&format!("export THRICE_NOW=2026-03-09T09:00:00Z; {SCORE} | llm-critic audit --command 'cat reply'")).ok();
+    ["11", "12", "13"].iter().for_each(|day| log(&home, &format!("2026-03-{day}T03:00"), "job 10"));
+    let page = home.run(&format!("{SCORE} | render-md")).ok().stdout;
+    assert!(page.contains("as of 03-09, 1 of 4 reviews") && page.contains("| 0%, 0 of 1 week |"), "{page}");
+}

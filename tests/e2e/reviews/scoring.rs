@@ -213,3 +213,45 @@ fn a_broken_file_fails_the_pipe_after_the_rest_are_scored() {
     );
     assert_eq!(card(&home.run(SCORE).fails("cut_010203.yaml"), "")["reviews"], 1);
 }
+
+#[test]
+fn calibration_sees_the_wrappers_failure_and_the_reviews_own_status() {
+    let home = Home::new();
+    home.run("review-log job -- sh -c 'review-log job 9 1 1 ok none; echo Error: upload failed >&2; exit 1'");
+    log(&home, "2026-03-11T03:00", "other 9 1 1 error none");
+    let run = home.run(SCORE).ok();
+    assert_eq!(card(&run, "job")["calibration"][0]["failure"]["text"], "Error: upload failed");
+    assert_eq!(card(&run, "other")["miscalibrated"], 1);
+}
+
+#[test]
+fn an_action_is_judged_by_the_same_cause_and_a_run_that_worked() {
+    for (later, state) in [
+        ("5 1 1 ok 'HTTP 401 from the feed API' 'key expired' 'New key'", "held"),
+        ("5 1 1 error 'HTTP 401 from the feed API' 'key expired' 'New key'", "open"),
+        ("--status skipped", "overdue"),
+        ("5 1 1 ok 'No headlines came' 'polled too fast' 'Back off'", "returned"),
+    ] {
+        let home = Home::new();
+        log(&home, "2026-03-03T08:00", "brief 5 1 1 error 'HTTP 429 from the feed API' 'polled too fast' 'Back off'");
+        log(&home, "2026-03-10T08:00", &format!("brief {later}"));
+        assert_eq!(action(&home, SCORE)["state"], state, "{later}");
+    }
+}
+
+#[test]
+fn a_review_with_only_the_common_fields_is_scored() {
+    let review = json!({"kind": "review", "text": "Upload failed: quota exceeded", "job": "sync", "day": "2026-03-10", "fix": "Prune first", "score": 3});
+    let job = card(&Home::new().pipe(review.to_string(), "review-score").ok(), "sync");
+    assert_eq!(json!([job["problems"], job["mean_score"], job["actions"][0]["text"]]), json!([1, 3.0, "Prune first"]));
+}
+
+#[test]
+fn a_target_may_have_a_unit() {
+    let home = Home::new();
+    log(&home, "2026-03-10T07:00", "job 8 1 1 --duration 5");
+    for (written, seconds) in [("10 s", 10.0), ("120–180 sec", 180.0), ("2min", 120.0)] {
+        home.write("t.yaml", format!("job:\n  duration_sec: {written}\n  tokens: 1,200 tokens\n"));
+        assert_eq!(card(&score_with(&home, [], "--targets t.yaml"), "job")["duration_sec"]["target"], seconds);
+    }
+}

@@ -63,7 +63,7 @@ pub fn run(mut critic: Critic, clock: &Clock) -> Result<Outcome> {
 fn standing<'a>(entries: &'a [Entry], overall: &Scorecard, clock: &Clock) -> Option<&'a Audit> {
     entries.iter().rev().find_map(|entry| match &entry.decision {
         Decision::Audit(audit) if audit.week == overall.week && clock.local(entry.time).date_naive() >= overall.to => {
-            Some(audit)
+            Some(audit).filter(|audit| audit.covers(overall.figures.reviews))
         }
         _ => None,
     })
@@ -117,7 +117,15 @@ fn ask(critic: &mut Critic, overall: &Scorecard, cards: &[Scorecard]) -> Option<
         reply.jobs.dedup();
         let named = reply.jobs.iter().map(|number| Some(jobs.get(number.checked_sub(1)?)?.0.to_owned()));
         let jobs = named.collect::<Option<_>>().ok_or("\"jobs\" may hold only the numbers of the jobs given")?;
-        Ok(Audit { week: overall.week.clone(), verdict, text, jobs, model: model.clone() })
+        Ok(Audit {
+            week: overall.week.clone(),
+            verdict,
+            text,
+            jobs,
+            model: model.clone(),
+            day: Some(overall.to),
+            reviews: Some(overall.figures.reviews),
+        })
     };
     match critic.ask(&question, check) {
         Answer::Good(audit) => Some(audit),

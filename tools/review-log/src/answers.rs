@@ -6,7 +6,7 @@ use clap::builder::BoolishValueParser;
 use shared::clock::Clock;
 use shared::record::{Bases, Basis, Leniency, Remarks, Review, SCORES, Status};
 use shared::record::{figure_in, says_nothing, status_named};
-use shared::redact;
+use shared::{cli, redact};
 
 use crate::job::Ending;
 
@@ -87,11 +87,12 @@ impl Answers {
         let tokens_in = amount("TOKENS_IN", self.tokens_in.or(self.third))?;
         let tokens_out = amount("TOKENS_OUT", self.tokens_out.or(self.fourth))?;
         let duration_sec = amount("--duration", self.duration)?;
-        let status = match prose(self.status.or(self.fifth)) {
-            Some(word) => status_named(&word)
-                .with_context(|| format!("STATUS must be ok, error, skipped or an exit code, not {word:?}"))?,
-            None => Status::Unknown,
-        };
+        let status_word = prose(self.status.or(self.fifth));
+        let status = status_word.as_deref().map_or(Some(Status::Unknown), status_named).unwrap_or_else(|| {
+            cli::say("STATUS is not ok, error, skipped or an exit code; it is kept as written, and counts as unknown");
+            Status::Unknown
+        });
+        let has_status = status_word.is_some();
         let supplied = |figure: Option<f64>| figure.map(|_| Basis::Supplied);
         let review = Review {
             score,
@@ -114,6 +115,7 @@ impl Answers {
         };
         let remarks = Remarks {
             status,
+            status_word: status_word.filter(|_| status == Status::Unknown),
             exit_code: None,
             went_wrong: prose(self.what_went_wrong.or(self.sixth)),
             error_line: None,
@@ -122,7 +124,7 @@ impl Answers {
             evidence: prose(self.evidence),
         };
         // A name alone is more often a slip, such as a lost `--`, than a review.
-        let says_something = score.is_some() || status != Status::Unknown || remarks.went_wrong.is_some();
+        let says_something = score.is_some() || has_status || remarks.went_wrong.is_some();
         ensure!(says_something || runs_command, "give a score, a status or what went wrong, or a command after --");
         Ok(Draft { job, review, remarks })
     }
@@ -134,6 +136,7 @@ impl Draft {
         self.review.duration_sec = Some(ending.duration.as_millis() as f64 / 1000.0);
         self.review.basis.duration_sec = Some(Basis::Measured);
         self.remarks.status = if ending.code == 0 { Status::Ok } else { Status::Error };
+        self.remarks.status_word = None;
         self.remarks.exit_code = Some(ending.code.into());
         self.remarks.error_line = prose(ending.error_line.clone());
     }

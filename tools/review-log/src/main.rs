@@ -53,7 +53,12 @@ fn main() -> ExitCode {
 
 fn run(args: Args, clock: Clock) -> Result<Outcome> {
     let mut draft = args.answers.draft(&clock, !args.command.is_empty())?;
-    let workspace = args.dir.or_else(|| std::env::home_dir().map(|home| home.join("openclaw")));
+    // A quoted `~`, or one in a scheduler's argument list, reaches us unexpanded.
+    let folder = args.dir.unwrap_or_else(|| "~/openclaw".into());
+    let workspace = match folder.strip_prefix("~") {
+        Ok(inside) => std::env::home_dir().map(|home| home.join(inside)),
+        Err(_) => Some(folder),
+    };
     let workspace = workspace.context("there is no home folder; give --dir");
     let Some((program, arguments)) = args.command.split_first() else {
         let mut output = Output::default();

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use chrono::NaiveDate;
 use shared::clock::week_of;
 use shared::record::{Audit, Criteria, Figures, Sample, Scorecard, Verification};
 use shared::text::counted;
@@ -52,6 +51,7 @@ impl Scoring<'_> {
                 target: week.target.as_ref().map(|target| target.name.clone()),
                 samples: samples(week),
                 actions,
+                last_failure: week.last_failure(),
                 out_of_range: week.out_of_range().collect(),
                 ..self.card(Some(&job.name), &now[index..=index], figures::of_one(week), &earlier)
             });
@@ -101,15 +101,15 @@ impl Scoring<'_> {
 
     fn verification(&self, jobs: &[&Job], audits: &[Audit]) -> Verification {
         let first = (1..VERIFIED_WEEKS).fold(self.week, |week, _| week.previous()).monday;
-        let mut days: BTreeMap<NaiveDate, bool> = BTreeMap::new();
+        let mut weeks: BTreeMap<String, (u64, bool)> = BTreeMap::new();
         for review in jobs.iter().flat_map(|job| &job.reviews).filter(|review| review.said.day >= first) {
-            *days.entry(review.said.day).or_default() |= review.review.verified;
+            let (reviews, verified) = weeks.entry(week_of(review.said.day)).or_default();
+            *reviews += 1;
+            *verified |= review.review.verified;
         }
-        let mut weeks: BTreeMap<String, bool> = BTreeMap::new();
-        days.into_iter().for_each(|(day, verified)| *weeks.entry(week_of(day)).or_default() |= verified);
         let mut verification = Verification::default();
-        for (week, verified) in weeks {
-            if verified || audits.iter().any(|audit| audit.week == week) {
+        for (week, (reviews, verified)) in weeks {
+            if verified || audits.iter().any(|audit| audit.week == week && audit.covers(reviews)) {
                 verification.verified.push(week);
             } else if week != self.week.name() || self.week.has_reached_sunday() {
                 verification.unverified.push(week);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
 use shared::record::{Basis, Change, Event, Evidence, Figures, GOOD_SCORE, Leniency, Miscalibration, Review, Usage};
-use shared::record::{percentage, rounded};
+use shared::record::{Status, percentage, rounded};
 
 use crate::history::{Job, SelfReview};
 use crate::runs::Run;
@@ -42,13 +42,17 @@ impl<'a> JobWeek<'a> {
         let is_pleased =
             |review: &&&SelfReview| !review.review.problem || review.score().is_some_and(|score| score >= GOOD_SCORE);
         self.reviews.iter().filter(is_pleased).filter_map(|review| {
-            // A command that `review-log` ran is its own log.
-            let exit = review.said.event.exit_code.filter(|code| *code != 0);
-            let seen = exit.map(|code| Evidence { text: format!("exit code {code}"), ..review.said.evidence() });
+            let seen = (review.said.event.status == Some(Status::Error)).then(|| review.said.evidence());
             let failure = review.run.and_then(|run| self.job.runs[run].failure.clone()).or(seen)?;
             let (score, problem) = (review.score(), review.review.problem);
             Some(Miscalibration { score, problem, review: review.said.evidence(), failure })
         })
+    }
+
+    /// What the last failed run shows, or else the last review that ended in an error.
+    pub fn last_failure(&self) -> Option<Evidence> {
+        let admitted = || self.reviews.iter().rfind(|review| review.said.event.status == Some(Status::Error));
+        self.runs.iter().rev().find_map(|run| run.failure.clone()).or_else(|| Some(admitted()?.said.evidence()))
     }
 
     /// The reviews whose score is not from 1 to 10.

@@ -33,6 +33,11 @@ pub struct SelfReview {
 }
 
 impl SelfReview {
+    /// Whether `review-log` ran the job itself, so that this is the record of a run.
+    pub fn is_measured(&self) -> bool {
+        self.said.event.exit_code.is_some()
+    }
+
     /// Its score, if that is one from 1 to 10.
     pub fn score(&self) -> Option<f64> {
         self.review.score.filter(|score| SCORES.contains(score))
@@ -76,7 +81,12 @@ impl History {
         if !matches!(kind, Kind::Review | Kind::Run | Kind::Failure) {
             return Ok(());
         }
-        let event: Event = line.parse()?;
+        let mut event: Event = line.parse()?;
+        if kind == Kind::Review && event.review.is_none() {
+            // Another program's review has the common fields, and perhaps a score beside them.
+            let score = line.parse::<serde_json::Value>()?["score"].as_f64();
+            event.review = Some(Box::new(Review { problem: event.is_problem(), score, ..Review::default() }));
+        }
         let day = event.local_day(&self.clock);
         if kind == Kind::Review && (day.is_none() || event.job.is_none()) {
             self.unplaced_reviews += 1;

@@ -58,8 +58,17 @@ fn main() -> ExitCode {
 }
 
 fn run(args: Args, clock: Clock) -> Result<Outcome> {
-    let week = Week::named(args.week.as_deref(), clock.today())?;
-    let targets = args.targets.as_deref().map(Targets::read).transpose()?;
+    let asked = Week::named(args.week.as_deref(), clock.today())
+        .and_then(|week| Ok((week, args.targets.as_deref().map(Targets::read).transpose()?)));
+    let (week, targets) = match asked {
+        // The next stage can then name the cause, and not just an empty pipe.
+        Err(error) if !args.csv => {
+            let mut summary = Summary::default();
+            summary.fail(Trouble::new(format!("{error:#}")));
+            return Output::default().finish(summary);
+        }
+        asked => asked?,
+    };
     let (mut history, mut output) = (History::new(week, clock), Output::default());
     let mut summary = stream::read(|line| match line.event_kind() {
         Some(kind) => Ok(history.take(kind, line)?),

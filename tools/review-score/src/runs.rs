@@ -1,8 +1,8 @@
 //! Joins one job's runs to their failures and their reviews.
 
-use chrono::NaiveDate;
+use chrono::{NaiveDate, TimeDelta};
 use foldhash::HashMap;
-use shared::record::{Event, Evidence, Origin, Source, Status};
+use shared::record::{Event, Evidence, Kind, Origin, Source, Status};
 
 use crate::history::{Dated, SelfReview};
 
@@ -39,7 +39,8 @@ impl Run {
 
 /// The runs, oldest first, with each review pointed at its own.
 pub fn join(events: Vec<Dated>, failures: &[Dated], reviews: &mut [SelfReview]) -> Vec<Run> {
-    let ran = events.into_iter().filter(|run| run.event.status != Some(Status::Skipped));
+    let measured = reviews.iter().filter(|review| review.is_measured()).map(measured_run);
+    let ran = events.into_iter().chain(measured).filter(|run| run.event.status != Some(Status::Skipped));
     let mut runs: Vec<Run> =
         ran.map(|Dated { day, event }| Run { day, span: span(&event), event: Some(event), failure: None }).collect();
     runs.sort_by_key(|run| run.span);
@@ -47,15 +48,35 @@ pub fn join(events: Vec<Dated>, failures: &[Dated], reviews: &mut [SelfReview]) 
     let runs = merged(runs);
     // One review a run: where a log shows only failures, the next run's review must not answer for them.
     let mut closest: HashMap<usize, (i64, usize)> = HashMap::default();
-    for (index, review) in reviews.iter().enumerate() {
+    for (index, review) in reviews.iter_mut().enumerate() {
         let found = review.said.event.time.and_then(|time| nearest(&runs, time.timestamp(), REVIEW_WITHIN_SEC));
-        if let Some((distance, run)) = found {
+        if review.is_measured() {
+            // The job may have reviewed the same run from within, and that review is the one to calibrate.
+            review.run = found.map(|(_, run)| run);
+        } else if let Some((distance, run)) = found {
             let best = closest.entry(run).or_insert((distance, index));
             *best = (*best).min((distance, index));
         }
     }
     closest.into_iter().for_each(|(run, (_, review))| reviews[review].run = Some(run));
     runs
+}
+
+/// The run that ended with this review.
+fn measured_run(review: &SelfReview) -> Dated {
+    let said = &review.said.event;
+    let duration_ms = review.review.duration_sec.map(|seconds| (seconds * 1000.0) as u64);
+    let length = TimeDelta::try_seconds((duration_ms.unwrap_or(0) / 1000) as i64);
+    let event = Event {
+        time: said.time.zip(length).and_then(|(end, length)| end.checked_sub_signed(length)),
+        duration_ms,
+        source: Some(Source::Review),
+        status: Some(if said.exit_code == Some(0) { Status::Ok } else { Status::Error }),
+        file: said.file.clone(),
+        line: said.line,
+        ..Event::new(Kind::Run, &said.text)
+    };
+    Dated { day: review.said.day, event }
 }
 
 fn span(event: &Event) -> Option<(i64, i64)> {
@@ -93,14 +114,17 @@ fn add_failures(runs: &mut Vec<Run>, failures: &[Dated]) {
     runs.sort_by_key(|run| run.span);
 }
 
-/// A scheduler's history and a log tell of the same run. Two runs in one file are always two.
+/// A scheduler's history and a log tell of the same run. Two runs in one file, or two that `review-log` measured, are
+/// always two.
 fn merged(runs: Vec<Run>) -> Vec<Run> {
     let mut kept: Vec<Run> = Vec::with_capacity(runs.len());
     for run in runs {
         let is_same = |last: &&mut Run| {
             let overlaps = run.span.and_then(|(start, _)| last.distance(start)).is_some_and(|gap| gap <= SKEW_SEC);
             let events = last.event.as_ref().zip(run.event.as_ref());
-            overlaps && events.is_some_and(|(a, b)| (a.source, &a.file) != (b.source, &b.file))
+            overlaps
+                && events
+                    .is_some_and(|(a, b)| a.source != b.source || a.file != b.file && a.source != Some(Source::Review))
         };
         match kept.last_mut().filter(is_same) {
             Some(last) => {

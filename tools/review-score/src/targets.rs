@@ -10,6 +10,23 @@ use shared::{text, yaml};
 
 const DEFAULT: &str = "_default";
 
+/// Each unit with its size. One that ends another comes after it.
+type Units = [(&'static str, f64)];
+const SECONDS: &Units = &[
+    ("minutes", 60.0),
+    ("minute", 60.0),
+    ("mins", 60.0),
+    ("min", 60.0),
+    ("m", 60.0),
+    ("seconds", 1.0),
+    ("second", 1.0),
+    ("secs", 1.0),
+    ("sec", 1.0),
+    ("ms", 0.001),
+    ("s", 1.0),
+];
+const TOKENS: &Units = &[("tokens", 1.0), ("token", 1.0)];
+
 #[derive(Clone, Debug, Default)]
 pub struct Target {
     /// Its key, as the file spells it.
@@ -70,25 +87,29 @@ impl Target {
     fn new(name: &str, fields: &Map<String, Value>) -> Result<Self> {
         let mut target = Self { name: name.to_owned(), ..Self::default() };
         for (field, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
-            let slot = match field.trim().to_lowercase().as_str() {
-                "duration_sec" => &mut target.duration_sec,
-                "tokens" => &mut target.tokens,
+            let (slot, units) = match field.trim().to_lowercase().as_str() {
+                "duration_sec" => (&mut target.duration_sec, SECONDS),
+                "tokens" => (&mut target.tokens, TOKENS),
                 // Ignoring a misspelt target would judge the job by the default without a word.
                 other if other.contains("token") || other.contains("duration") => {
                     bail!("{field} is not a target; use duration_sec or tokens")
                 }
                 _ => continue,
             };
-            *slot = Some(limit(value).with_context(|| format!("{field} must be a number from 0 up, not {value}"))?);
+            *slot =
+                Some(limit(value, units).with_context(|| format!("{field} must be a number from 0 up, not {value}"))?);
         }
         ensure!(target.duration_sec.or(target.tokens).is_some(), "it has neither duration_sec nor tokens");
         Ok(target)
     }
 }
 
-/// A number, or the top of a range such as `120-180`.
-fn limit(value: &Value) -> Option<f64> {
+/// A number, or the top of a range such as `120-180`, perhaps followed by one of the `units`.
+fn limit(value: &Value, units: &Units) -> Option<f64> {
     let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let text = text.trim().to_lowercase();
+    let bare = |(unit, size): &(&str, f64)| Some((text.strip_suffix(unit)?, *size));
+    let (text, size) = units.iter().find_map(bare).unwrap_or((&text, 1.0));
     let top = text.split_once(['-', '–', '~']).filter(|(low, _)| figure_in(low).is_some()).map(|(_, top)| top);
-    figure_in(top.unwrap_or(&text)).filter(|limit| *limit >= 0.0)
+    figure_in(top.unwrap_or(text)).filter(|limit| *limit >= 0.0).map(|limit| limit * size)
 }

@@ -93,6 +93,8 @@ struct Meta {
 pub struct Remarks {
     /// How the job ended.
     pub status: Status,
+    /// Its own word for that, such as "partial", where `status` is unknown.
+    pub status_word: Option<String>,
     /// Its exit code, if we ran it.
     pub exit_code: Option<i32>,
     /// What went wrong.
@@ -124,7 +126,7 @@ impl ReviewFile {
                 duration_sec: number(review.duration_sec),
                 tokens_in: json!(review.tokens_in),
                 tokens_out: json!(review.tokens_out),
-                exit_status: json!(remarks.status),
+                exit_status: remarks.status_word.map_or(json!(remarks.status), Value::from),
                 exit_code: remarks.exit_code,
             },
             basis: Marks {
@@ -216,7 +218,7 @@ impl ReviewFile {
             ("exit_status", written(&metrics.exit_status), status.is_some(), "ok or error"),
             ("deadline", reflection.deadline.clone().unwrap_or_default(), deadline.is_some(), "a date like 2026-03-04"),
         ] {
-            if !was_read && !says_nothing(&text) && text != "unknown" {
+            if !was_read && !says_nothing(&text) {
                 complaints.push(format!("{name}: {text:?} is not {form}, so it is left out"));
             }
         }

@@ -13,8 +13,16 @@ static WORDS: Words = Words::new(&LANGUAGES, "review");
 static NOTHING: LazyLock<Vec<String>> = LazyLock::new(|| WORDS.entries("nothing").map(bare).collect());
 static FINE: LazyLock<Vec<String>> = LazyLock::new(|| WORDS.entries("fine").map(bare).collect());
 static EXCEPTION: LazyLock<Phrases> = LazyLock::new(|| WORDS.phrases("exception"));
+static PRAISE: LazyLock<Phrases> = LazyLock::new(|| WORDS.phrases("praise"));
+static PRAISE_OR_NEUTRAL: LazyLock<Phrases> =
+    LazyLock::new(|| Phrases::new(WORDS.entries("praise").chain(WORDS.entries("neutral"))));
 static STATUSES: LazyLock<Vec<(&str, Status)>> = LazyLock::new(|| {
-    let sections = [("status.ok", Status::Ok), ("status.error", Status::Error), ("status.skipped", Status::Skipped)];
+    let sections = [
+        ("status.ok", Status::Ok),
+        ("status.error", Status::Error),
+        ("status.skipped", Status::Skipped),
+        ("status.mixed", Status::Unknown),
+    ];
     sections.into_iter().flat_map(|(name, status)| WORDS.entries(name).map(move |word| (word, status))).collect()
 });
 
@@ -26,10 +34,16 @@ const MAX_STEM_BYTES: usize = 200;
 /// Whole clauses are compared, since "none of the feeds loaded" and "응답 없음" (no response) are problems.
 pub fn says_nothing(answer: &str) -> bool {
     let clauses = answer.split(|c| ".,;:!()\n—–。、，；：！（）".contains(c)).flat_map(|clause| clause.split(" - "));
-    let mut clauses = clauses.map(bare).filter(|clause| !clause.is_empty());
+    let mut clauses = clauses.filter(|clause| clause.contains(char::is_alphanumeric));
     let Some(first) = clauses.next() else { return true };
-    let is_calm = |clause: &String| NOTHING.contains(clause) || FINE.contains(clause);
-    is_calm(&first) && (clauses.all(|clause| is_calm(&clause)) || NOTHING.contains(&first) && !EXCEPTION.is_in(answer))
+    let is_calm = |clause: &str| NOTHING.contains(&bare(clause)) || FINE.contains(&bare(clause)) || is_praise(clause);
+    is_calm(first) && (clauses.all(is_calm) || NOTHING.contains(&bare(first)) && !EXCEPTION.is_in(answer))
+}
+
+/// Whether a clause is praise and neutral words alone, as "the job ran smoothly" is. Any other word may be a problem.
+fn is_praise(clause: &str) -> bool {
+    let known: String = PRAISE_OR_NEUTRAL.find_all(clause).into_iter().map(|hit| &clause[hit]).collect();
+    bare(&known) == bare(clause) && PRAISE.is_in(clause)
 }
 
 /// Only the letters and digits, in lower case.
@@ -87,13 +101,23 @@ mod tests {
             "문제없음 ✅",
             "None - sent at 07:00",
             "OK, no errors",
+            "Ran smoothly",
+            "The job went well and finished without any issues",
+            "문제없이 잘 실행됨",
             "特になし",
         ] {
             assert!(says_nothing(text), "{text}");
         }
-        for text in
-            ["None of the feeds loaded", "응답 없음", "None, but it ran late", "OK, 3 feeds missing", "No output"]
-        {
+        for text in [
+            "None of the feeds loaded",
+            "응답 없음",
+            "None, but it ran late",
+            "OK, 3 feeds missing",
+            "No output",
+            "Did not run smoothly",
+            "Ran",
+            "Ran well over time",
+        ] {
             assert!(!says_nothing(text), "{text}");
         }
     }

@@ -2,6 +2,7 @@
 
 use shared::markdown::{code, inline};
 use shared::record::{ActionState, Attainment, Criteria, Scorecard};
+use shared::text::counted;
 
 use super::{Page, TEXT_CHARS, Week, name, ran, short};
 
@@ -10,6 +11,11 @@ const MAX_GOALS: usize = 5;
 
 pub fn render(week: &Week, page: &mut Page) {
     let mut goals: Vec<String> = week.jobs.iter().filter_map(calibrate).collect();
+    let failing = week.jobs.iter().filter(|card| card.calibration.is_empty());
+    let (mostly, sometimes): (Vec<_>, Vec<_>) = failing.partition(|card| {
+        card.figures.runs.zip(card.figures.failed_runs).is_some_and(|(runs, failed)| failed.saturating_mul(2) >= runs)
+    });
+    goals.extend(mostly.into_iter().filter_map(mend));
     goals.extend(week.actions().filter(|(_, action)| action.state < ActionState::Open).map(|(card, action)| {
         if action.returned.is_empty() {
             format!("{}: run it again, to see whether {} is mended.", name(card), code(&action.problem, TEXT_CHARS))
@@ -26,6 +32,8 @@ pub fn render(week: &Week, page: &mut Page) {
         let due = action.deadline.map(|due| format!(" (due {})", short(due))).unwrap_or_default();
         format!("{}: {}{due}", name(card), inline(&action.text, TEXT_CHARS))
     }));
+    let has_no_plan = |card: &&Scorecard| card.actions.iter().all(|action| action.state == ActionState::Held);
+    goals.extend(sometimes.into_iter().filter(has_no_plan).filter_map(mend));
     let costly: Vec<_> = week.jobs.iter().flat_map(economise).collect();
     page.news |= !costly.is_empty();
     goals.extend(costly);
@@ -40,6 +48,13 @@ pub fn render(week: &Week, page: &mut Page) {
 fn calibrate(card: &Scorecard) -> Option<String> {
     let failure = code(&card.calibration.last()?.failure.text, TEXT_CHARS);
     Some(format!("{}: mend {failure}, and have the job read its errors before it scores itself.", name(card)))
+}
+
+fn mend(card: &Scorecard) -> Option<String> {
+    let counts = card.figures.failed_runs.filter(|failed| *failed > 0).zip(card.figures.runs);
+    let counts = counts.map(|(failed, runs)| format!(" {failed} of {} failed.", counted(runs, "run")));
+    let failure = code(&card.last_failure.as_ref()?.text, TEXT_CHARS);
+    Some(format!("{}: mend {failure}.{}", name(card), counts.unwrap_or_default()))
 }
 
 fn economise(card: &Scorecard) -> impl Iterator<Item = String> {

@@ -14,7 +14,7 @@ pub fn render(week: &Week, page: &mut Page) {
     page.add("## Check");
     if let Some(overall) = &week.overall {
         overall.criteria.iter().for_each(|all| criteria(overall, all, page));
-        overall.audit.iter().for_each(|audit| verdict(audit, page));
+        overall.audit.iter().for_each(|audit| verdict(audit, overall.figures.reviews, page));
     }
     calibration(week, page);
     let settled = week.actions().filter(|(_, action)| action.state != ActionState::Open);
@@ -61,14 +61,18 @@ fn criteria(overall: &Scorecard, criteria: &Criteria, page: &mut Page) {
     page.add(table);
 }
 
-fn verdict(audit: &Audit, page: &mut Page) {
+fn verdict(audit: &Audit, reviews: u64, page: &mut Page) {
     let word = match audit.verdict {
         Fairness::Fair => "fair",
         Fairness::Lenient => "lenient",
         Fairness::Harsh => "harsh",
     };
     page.news |= audit.verdict != Fairness::Fair;
-    let mut text = format!("**Outside verdict: {word}** ({}). ", code(&audit.model, NAME_CHARS));
+    let mut about = vec![code(&audit.model, NAME_CHARS)];
+    about.extend(audit.day.map(|day| format!("as of {}", short(day))));
+    about.extend(audit.reviews.map(|seen| format!("{seen} of {}", counted(reviews.max(seen), "review"))));
+    about.extend((!audit.covers(reviews)).then(|| "too few to verify the week".to_owned()));
+    let mut text = format!("**Outside verdict: {word}** ({}). ", about.join(", "));
     text += &inline(&audit.text, VERDICT_CHARS);
     if !audit.jobs.is_empty() {
         text += &format!(" Too easy on themselves: {}.", inline(&audit.jobs.join(", "), TEXT_CHARS));
@@ -115,6 +119,8 @@ fn calibration(week: &Week, page: &mut Page) {
 fn outcome(card: &Scorecard, action: &NextAction) -> String {
     let problem = code(&action.problem, TEXT_CHARS);
     let days = action.returned.iter().map(|day| short(*day)).collect::<Vec<_>>().join(", ");
+    let wording = action.returned_as.as_ref().map(|text| format!(", as {}", code(text, TEXT_CHARS)));
+    let days = days + &wording.unwrap_or_default();
     let due = action.deadline.map(short).unwrap_or_default();
     let what = match action.state {
         ActionState::Overdue if days.is_empty() => format!("Past its deadline of {due}, with no run since"),
