@@ -101,3 +101,24 @@ fn a_dry_run_writes_nothing() {
     assert!(home.pipe(jsonl(morning()), &format!("{FLUSH} --dry-run")).ok().stdout.contains("+- 01:00 Asked: Install"));
     assert!(!home.path("memory").exists());
 }
+
+#[test]
+fn a_failed_test_is_hidden_and_the_turn_done_only_if_it_later_passed() {
+    let test =
+        |outcome| json!({"tool": "Bash", "command": "npm test", "outcome": outcome, "does": ["test"], "event": "f"});
+    let failure =
+        json!({"kind": "failure", "id": "f", "turn": "a", "text": "3 failed", "routine": true, "source": "transcript"});
+    for (calls, passed) in [(vec![test("failed")], false), (vec![test("failed"), test("ok")], true)] {
+        let (home, mut turn) = (Home::new(), turn("a", "15T01:00", "Run the tests", "All tests pass."));
+        turn["calls"] = calls.into();
+        home.pipe(jsonl([turn, failure.clone()]), FLUSH).ok();
+        assert_eq!((home.read(NOTE).contains("Done"), home.read(NOTE).contains("Failed")), (passed, !passed));
+    }
+}
+
+#[test]
+fn a_reply_that_gives_up_is_not_called_done() {
+    let home = Home::new();
+    home.pipe(jsonl([turn("a", "15T01:00", "Deploy", "I could not deploy: I have no access.")]), FLUSH).ok();
+    assert!(home.read(NOTE).contains("  - Replied: I could not deploy"));
+}

@@ -156,3 +156,32 @@ fn without_into_tasks_are_a_section_and_other_records_go_into_the_report_block()
     home.run("log-extract work | pattern-find | recurrence-count | render-md --into other.md").ok();
     assert!(home.read("other.md").starts_with("<!-- thrice:report:start"));
 }
+
+fn gathered(tasks: &str) -> String {
+    let home = Home::new();
+    home.write("work/TODO.md", tasks)
+        .run(&format!("{GATHER} && cp list.md first && {GATHER} && cmp first list.md"))
+        .ok();
+    home.read("list.md")
+}
+
+#[test]
+fn a_tick_does_not_close_a_task_that_only_looks_alike() {
+    let pairs =
+        [("Learn C++", "Learn C#"), ("支付 1.5 万", "支付 15 万"), ("Offset to -5", "Offset to 5"), ("Water", "Water")];
+    let list = gathered(&pairs.map(|(open, ticked)| format!("- [ ] {open}\n- [x] {ticked}\n")).concat());
+    assert!(pairs.iter().all(|(open, _)| list.contains(&format!("- [ ] {open} ·"))), "{list}");
+}
+
+#[test]
+fn the_same_step_of_two_tasks_is_two_tasks() {
+    let list = gathered("- [ ] Release 1.2\n  - [ ] Update changelog\n- [ ] Release 1.3\n  - [ ] Update changelog\n");
+    assert!(["2", "3"].iter().all(|n| list.contains(&format!("Update changelog (part of: Release 1.{n})"))), "{list}");
+}
+
+#[test]
+fn no_finish_date_is_invented_and_a_struck_out_task_is_cancelled() {
+    let list = gathered("- [x] Migrate the server\n- [ ] ~~Drop the DB~~\n");
+    assert!(list.contains("- [x] Migrate the server · finished earlier"), "{list}");
+    assert!(list.contains("- [-] Drop the DB · cancelled"), "{list}");
+}

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use shared::block::Block;
 use shared::clock::{self, Clock};
-use shared::{file, stream};
+use shared::file::{self, Change};
+use shared::record::Summary;
+use shared::stream;
 
 use crate::Args;
 use crate::sections::Page;
@@ -15,10 +17,21 @@ pub fn page_path(path: &Path, page: &Page, clock: &Clock) -> PathBuf {
     clock::expand_for(path, page.day.unwrap_or(clock.today()))
 }
 
-pub fn deliver(page: &Page, args: &Args, clock: &Clock) -> Result<()> {
+/// Puts the page in the file's block. A run that failed and read nothing does not replace a report that is there.
+pub fn write_report(path: &Path, page: &Page, summary: &Summary, dry_run: bool) -> Result<Change> {
+    let has_died = !summary.errors.is_empty() && summary.read.total() == 0;
+    file::edit(path, dry_run, |old| {
+        if has_died && Block::REPORT.read(old)?.is_some() {
+            Ok(old.to_owned())
+        } else {
+            Block::REPORT.write(old, &page.markdown)
+        }
+    })
+}
+
+pub fn deliver(page: &Page, summary: &Summary, args: &Args, clock: &Clock) -> Result<()> {
     if let Some(path) = &args.output {
-        let change =
-            file::edit(&page_path(path, page, clock), args.dry_run, |old| Block::REPORT.write(old, &page.markdown))?;
+        let change = write_report(&page_path(path, page, clock), page, summary, args.dry_run)?;
         if args.dry_run {
             return stream::print(&change.diff());
         }

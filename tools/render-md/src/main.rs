@@ -59,7 +59,7 @@ fn run(args: Args, clock: Clock) -> Result<Outcome> {
             let changes = arrivals.write(path, &page, &summary, args.dry_run, &clock)?;
             changes.iter().filter(|_| args.dry_run).try_for_each(|change| stream::print(&change.diff()))?;
         }
-        None => destination::deliver(&page, &args, &clock)?,
+        None => destination::deliver(&page, &summary, &args, &clock)?,
     }
     Ok(summary.outcome())
 }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use chrono::NaiveDate;
 use shared::clock::Clock;
-use shared::markdown::code;
-use shared::record::Event;
+use shared::markdown::{code, inline};
+use shared::record::{Event, Status};
 use shared::text::counted;
 
 /// The same words after a pause of this many days are a new task, such as next week's chore, and not a carry-over.
@@ -17,8 +17,10 @@ pub const RECENT_TASKS: usize = 20;
 pub const NO_PROJECT: &str = "General";
 
 pub struct Todo<'a> {
-    /// Its letters and digits, in lower case.
+    /// The [`wording`] of its text, and of its parent's.
     pub wording: String,
+    /// The task that it is a step of.
+    parent: Option<&'a str>,
     pub project: Option<&'a str>,
     /// The copy to show: the latest of those that decide its state.
     pub latest: &'a Event,
@@ -41,13 +43,18 @@ pub fn gather<'a>(events: &'a [Event], clock: &Clock) -> Vec<Todo<'a>> {
     }
     let mut todos = Vec::new();
     for (wording, copies) in by_wording {
-        let mut by_project = HashMap::<Option<&str>, Vec<&Event>>::new();
-        // A daily note that repeats one project's task does not make a second task.
-        let mut projects = copies.iter().filter_map(|copy| copy.project.as_deref());
-        let only = projects.next().filter(|first| projects.all(|other| other == *first));
-        copies.iter().for_each(|copy| by_project.entry(copy.project.as_deref().or(only)).or_default().push(copy));
-        todos
-            .extend(by_project.into_iter().map(|(project, copies)| Todo::new(wording.clone(), project, copies, clock)));
+        // A daily note that repeats one project's task, or one task's step, does not make a second task.
+        let project = only(copies.iter().filter_map(|copy| copy.project.as_deref()));
+        let parent_of = |copy: &Event| copy.key.as_deref().map(self::wording);
+        let parent = only(copies.iter().filter_map(|copy| parent_of(copy)));
+        let mut by_place = HashMap::<_, Vec<&Event>>::new();
+        for copy in copies {
+            let place = (copy.project.as_deref().or(project), parent_of(copy).or_else(|| parent.clone()));
+            by_place.entry(place).or_default().push(copy);
+        }
+        todos.extend(by_place.into_iter().map(|((project, parent), copies)| {
+            Todo::new(format!("{wording}{}", parent.unwrap_or_default()), project, copies, clock)
+        }));
     }
     todos.sort_by_key(|todo| {
         (todo.project.is_none(), todo.project, todo.since, &todo.latest.file, todo.latest.line, &todo.latest.text)
@@ -55,14 +62,42 @@ pub fn gather<'a>(events: &'a [Event], clock: &Clock) -> Vec<Todo<'a>> {
     todos
 }
 
+fn only<T: PartialEq>(mut values: impl Iterator<Item = T>) -> Option<T> {
+    values.next().filter(|first| values.all(|other| other == *first))
+}
+
+/// The letters and digits in lower case, with the marks that change what they mean: `C++`, `1.5`, `-5`, `$20`.
 pub fn wording(text: &str) -> String {
-    let wording: String = text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+    let chars: Vec<char> = text.chars().collect();
+    let counts = |at: &usize| {
+        let before = at.checked_sub(1).map_or(' ', |before| chars[before]);
+        let after = chars.get(at + 1).copied().unwrap_or(' ');
+        match chars[*at] {
+            '+' | '#' if before.is_ascii_alphabetic() || before == '+' => true,
+            '-' | '+' => after.is_numeric() && !before.is_ascii_alphabetic(),
+            '.' | ',' | ':' | '/' => before.is_numeric() && after.is_numeric(),
+            c => c.is_alphanumeric() || "$€£¥₩%<>".contains(c),
+        }
+    };
+    let wording: String = (0..chars.len()).filter(counts).flat_map(|at| chars[at].to_lowercase()).collect();
     if wording.is_empty() { text.to_owned() } else { wording }
 }
 
 impl<'a> Todo<'a> {
     fn new(wording: String, project: Option<&'a str>, mut copies: Vec<&'a Event>, clock: &Clock) -> Self {
         let is_ticked = |copy: &Event| copy.done == Some(true);
+        let parent = copies.iter().filter_map(|copy| copy.key.as_deref()).min();
+        // An open box beside a ticked one is another task. Only in a day's note does a tick further down close it.
+        let mut last_open = HashMap::new();
+        for copy in copies.iter().filter(|copy| !is_ticked(copy) && copy.file.is_some()) {
+            let day = copy.local_day(clock);
+            let line = last_open.entry((&copy.file, day)).or_insert(None);
+            *line = (*line).max(if day.is_some() { copy.line } else { Some(u64::MAX) });
+        }
+        copies.retain(|copy| {
+            !is_ticked(copy)
+                || last_open.get(&(&copy.file, copy.local_day(clock))).is_none_or(|open| *open <= copy.line)
+        });
         // A list with no date is kept up to date, so its tick is the last word; an open copy in one may be stale.
         copies.sort_by_key(|copy| {
             let day = copy.local_day(clock).or(is_ticked(copy).then_some(NaiveDate::MAX));
@@ -76,6 +111,7 @@ impl<'a> Todo<'a> {
         let latest = copies[copies.len() - 1];
         Self {
             wording,
+            parent,
             project,
             latest,
             is_done: is_ticked(latest),
@@ -84,6 +120,17 @@ impl<'a> Todo<'a> {
             renewed: after_pause.or(open_days.first().copied()),
             copies,
         }
+    }
+
+    /// Its text as Markdown. A step names its task, without which "Update changelog" says little.
+    pub fn title(&self) -> String {
+        let parent = self.parent.map(|parent| format!(" (part of: {})", inline(parent, 80)));
+        inline(&self.latest.text, TEXT_LIMIT) + &parent.unwrap_or_default()
+    }
+
+    /// Whether it was struck out, and so closed without being done.
+    pub fn is_cancelled(&self) -> bool {
+        self.is_done && self.latest.status == Some(Status::Skipped)
     }
 }
 

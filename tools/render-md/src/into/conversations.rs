@@ -13,10 +13,10 @@ use shared::record::{Event, Kind, Origin, Source};
 use shared::text::counted;
 
 use super::entries::{self, Entry};
+use super::outcome;
 
 const BLOCK: Block = Block("conversations");
 const HEADING: &str = "## Conversations";
-const DONE: &str = "  - Done";
 const TEXT_LIMIT: usize = 200;
 const QUOTE_LIMIT: usize = 100;
 const FAILURES_SHOWN: usize = 3;
@@ -56,7 +56,10 @@ pub fn exchanges<'a>(events: &'a [Event], clock: &Clock) -> Vec<Exchange<'a>> {
         let is_scheduled = first.job.is_some()
             || first.kind == Kind::Turn && matches!(first.origin, Some(Origin::Agent | Origin::Tool));
         let is_corrected = events.iter().any(|event| event.kind == Kind::Correction);
-        events.retain(|event| event.kind != Kind::Turn && !event.routine);
+        // A failing test or build is ordinary work, unless the turn left it failing.
+        let unmended = outcome::unmended(first);
+        let stayed = |event: &Event| event.id.is_some() && unmended.iter().any(|call| call.event == event.id);
+        events.retain(|event| event.kind != Kind::Turn && (!event.routine || stayed(event)));
         let is_wanted = (is_corrected || !is_scheduled) && (first.kind == Kind::Turn || !events.is_empty());
         Some(Exchange { id: entries::id([turn]), first, troubles: events, day: first.local_day(clock)? })
             .filter(|_| is_wanted)
@@ -129,7 +132,8 @@ impl Exchange<'_> {
         let Some(reply) = self.first.reply.as_deref() else { return };
         let calls: u64 = self.first.calls.iter().map(|call| u64::from(call.repeats) + 1).sum();
         let after = if calls == 0 { String::new() } else { format!(" ({})", counted(calls, "call")) };
-        let line = format!("{DONE}{after}: {}", inline(reply, TEXT_LIMIT));
+        let label = if outcome::is_done(self.first) { "Done" } else { "Replied" };
+        let line = format!("  - {label}{after}: {}", inline(reply, TEXT_LIMIT));
         let tag = format!("{}/{calls}", mark(&line));
         let Some(known) = entry.tags.iter_mut().find(|tag| tag.contains('/')) else {
             entry.tags.push(tag);

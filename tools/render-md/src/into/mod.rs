@@ -3,6 +3,7 @@
 
 mod conversations;
 mod entries;
+mod outcome;
 mod task_list;
 
 use std::collections::BTreeMap;
@@ -10,7 +11,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use shared::block::Block;
 use shared::clock::{self, Clock};
 use shared::file::{self, Change};
 use shared::record::{Event, Kind, Summary};
@@ -70,7 +70,7 @@ impl Arrivals {
         let is_conversation = !self.conversation.is_empty() || asked_for(Kind::Turn);
         let is_tasks = !self.tasks.is_empty() || asked_for(Kind::Task) || !is_daily && has_list()?.is_some();
         let is_empty = self.tasks.is_empty() && self.conversation.is_empty() && !self.has_other_events;
-        let report = || Ok(vec![file::edit(&today, dry_run, |old| Block::REPORT.write(old, &page.markdown))?]);
+        let report = || Ok(vec![destination::write_report(&today, page, summary, dry_run)?]);
         if self.has_results {
             report()
         } else if is_empty && (!summary.errors.is_empty() || is_daily) {

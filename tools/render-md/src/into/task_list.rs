@@ -12,7 +12,7 @@ use shared::markdown::inline;
 use shared::record::{Event, Kind, Source, Summary};
 
 use super::entries::{self, Entry};
-use crate::todo::{self, NO_PROJECT, RECENT_DAYS, RECENT_TASKS, TEXT_LIMIT, Todo};
+use crate::todo::{self, NO_PROJECT, RECENT_DAYS, RECENT_TASKS, Todo};
 
 pub const BLOCK: Block = Block("tasks");
 const OPEN: &str = "## Open tasks";
@@ -20,6 +20,18 @@ const FINISHED: &str = "## Recently finished";
 const NOTHING: &str = "Nothing is open.";
 const PARTIAL: &str = "Not every source could be read, so this list may lack tasks.";
 const SEPARATOR: &str = " · ";
+const CANCELLED: &str = "cancelled";
+const UNDATED: &str = "finished earlier";
+
+/// How a closed task ended.
+#[derive(Clone, Copy, Default)]
+enum Ending {
+    #[default]
+    Finished,
+    /// It was ticked when it was first seen, and nothing says since when.
+    Undated,
+    Cancelled,
+}
 
 /// A task in the list.
 #[derive(Default)]
@@ -31,6 +43,7 @@ struct Item {
     source: String,
     since: NaiveDate,
     finished: Option<NaiveDate>,
+    ending: Ending,
     /// Whether it was ticked where it came from, and not here.
     ticked_at_source: bool,
     /// Whether the list is its only lasting record: it came from a conversation, or was typed here.
@@ -111,7 +124,7 @@ impl List {
         }
         self.closed.remove(&id);
         let was_listed = listed.is_some();
-        let text = || inline(&todo.latest.text, TEXT_LIMIT).replace(SEPARATOR, ", ");
+        let text = || todo.title().replace(SEPARATOR, ", ");
         let mut item = listed.unwrap_or_else(|| Item {
             text: text(),
             since: todo.since.or(todo.ticked).unwrap_or(today),
@@ -128,6 +141,11 @@ impl List {
             None if todo.is_done || was_listed && todo.ticked.is_some_and(|ticked| ticked >= item.since) => {
                 item.finished = Some(todo.ticked.filter(|_| !was_listed).unwrap_or(today));
                 item.ticked_at_source = true;
+                item.ending = match todo.ticked {
+                    _ if todo.is_cancelled() => Ending::Cancelled,
+                    None if !was_listed => Ending::Undated,
+                    _ => Ending::Finished,
+                };
             }
             None => {}
         }
@@ -181,11 +199,16 @@ impl Item {
         };
         // Our parts of the line are written afresh. Whatever else is on it is the person's.
         let is_age = |part: &&str| {
-            *part == "new today"
+            ["new today", CANCELLED, UNDATED].contains(part)
                 || part.ends_with(" old") && part.starts_with(|c: char| c.is_ascii_digit())
                 || part.len() == 19 && part.starts_with("finished 2")
         };
         let mut parts: Vec<&str> = rest.trim().split(SEPARATOR).collect();
+        let ending = match mark.trim() {
+            "-" => Ending::Cancelled,
+            _ if parts[1..].contains(&UNDATED) => Ending::Undated,
+            _ => Ending::Finished,
+        };
         let source = parts.pop_if(|last| {
             entry.id().is_some() && rest.trim().contains(SEPARATOR) && last.starts_with('`') && last.ends_with('`')
         });
@@ -204,6 +227,7 @@ impl Item {
             source: source.unwrap_or_default().to_owned(),
             since: date("").unwrap_or(clock.today()),
             finished: is_ticked.then(|| date("done=").unwrap_or(clock.today())),
+            ending,
             ticked_at_source: is_ticked && has("source"),
             is_kept: entry.id().is_none() || has("keep"),
             tail: entry.tail.clone(),
@@ -212,9 +236,11 @@ impl Item {
     }
 
     fn entry(&self, clock: &Clock) -> Entry {
-        let (mark, when) = match self.finished {
-            Some(day) => ('x', format!("finished {day}")),
-            None => (' ', todo::age(self.since, clock)),
+        let (mark, when) = match (self.finished, self.ending) {
+            (Some(day), Ending::Finished) => ('x', format!("finished {day}")),
+            (Some(_), Ending::Undated) => ('x', UNDATED.to_owned()),
+            (Some(_), Ending::Cancelled) => ('-', CANCELLED.to_owned()),
+            (None, _) => (' ', todo::age(self.since, clock)),
         };
         let parts: Vec<&str> =
             [&self.text, &when, &self.source].into_iter().filter(|part| !part.is_empty()).map(String::as_str).collect();

@@ -91,16 +91,16 @@ impl Tasks {
         let (mut finished, open): (Vec<_>, Vec<_>) =
             todo::gather(&self.todos, clock).into_iter().partition(|todo| todo.is_done);
         let line = |todo: &Todo<'_>| {
-            let when = if todo.is_done {
+            let when = if todo.is_cancelled() {
+                Some("cancelled".to_owned())
+            } else if todo.is_done {
                 todo.ticked.map(|day| format!("finished {day}"))
             } else {
                 todo.since.map(|day| todo::age(day, clock))
             };
-            let parts: Vec<_> = [Some(inline(&todo.latest.text, TEXT_LIMIT)), when, todo::source(todo.latest)]
-                .into_iter()
-                .flatten()
-                .collect();
-            format!("- [{}] {}\n", if todo.is_done { 'x' } else { ' ' }, parts.join(" · "))
+            let parts: Vec<_> = [Some(todo.title()), when, todo::source(todo.latest)].into_iter().flatten().collect();
+            let closed = if todo.is_cancelled() { '-' } else { 'x' };
+            format!("- [{}] {}\n", if todo.is_done { closed } else { ' ' }, parts.join(" · "))
         };
         if !open.is_empty() {
             page.add("## Open tasks");
