@@ -188,3 +188,37 @@ fn the_example_hands_each_role_to_a_run_of_its_own() {
     home.run("PATH=$PWD/bin:$PATH sh delegate.sh HEARTBEAT.md").ok();
     assert_eq!(home.read("calls").matches("--session isolated").count(), 3);
 }
+
+#[test]
+fn a_deadline_a_cron_line_and_an_ambiguous_zone_are_named() {
+    for cadence in
+        ["until Friday", "金曜まで", "금요일까지", "0 9 * * 1", "*/5 * * * *", "0 */2 * * MON", "daily at 01:00 CST"]
+    {
+        let run = with(&format!("## Job ({cadence})\n")).run("task-due HEARTBEAT.md").ok();
+        assert!(field(&run, "why")[0].contains("is not understood"), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn a_common_zone_abbreviation_is_honoured() {
+    let run = with("## Job (daily at 09:00 EST)\n").run("task-due HEARTBEAT.md --all --now 2026-03-15T09:30:00Z");
+    assert_eq!(field(&run, "next"), ["2026-03-15T13:00:00Z"]);
+}
+
+#[test]
+fn one_shared_word_does_not_give_a_task_anothers_history() {
+    for (mail, key) in [("Check inbox", "Check inbox"), ("Check email", "email")] {
+        let home = with(&format!("## {mail} (daily)\n## Email the invoice to Bob (weekly)\n"));
+        let run = home.write(STATE, r#"{"lastChecks":{"email":1773540000}}"#).run("task-due HEARTBEAT.md --all").ok();
+        assert_eq!(field(&run, "key"), [key, "Email the invoice to Bob"]);
+    }
+}
+
+#[test]
+fn prohibitions_and_the_closing_line_are_guidance() {
+    let rules = "- If nothing needs attention, reply HEARTBEAT_OK\n- Do not message me after 22:00\n- 특이사항 없으면 HEARTBEAT_OK";
+    let home = with(&format!(
+        "# Heartbeat\n- Check mail; if nothing came, reply HEARTBEAT_OK\n- Don't forget the cat\n{rules}\n"
+    ));
+    assert_eq!(field(&home.run("task-due HEARTBEAT.md").ok(), "guidance"), [rules; 2]);
+}

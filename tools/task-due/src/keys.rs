@@ -17,19 +17,29 @@ pub fn assign(tasks: &[Task], known: &[&str]) -> Vec<String> {
         *key = by_spelling.remove(&folded(name)).and_then(|found| free.take(found));
     }
     // An agent's own key is shorter than the title: `inbox` for "Inbox sweep". Sharing a key would skip a task, so
-    // one that fits two titles goes to neither.
+    // it must be half of the title, and one that fits two titles equally goes to neither.
     let noise: HashSet<&str> = Words::new(&crate::WORDS, "checklist").entries("key-noise").collect();
-    let titles: Vec<Vec<String>> = names.iter().map(|name| words(name)).collect();
+    let idle: HashSet<&str> = Words::new(&crate::WORDS, "checklist").entries("title-noise").collect();
+    let telling = |name: &str| {
+        let mut words = words(name);
+        words.retain(|word| !noise.contains(word.as_str()) && !idle.contains(word.as_str()));
+        words
+    };
+    let titles: Vec<Vec<String>> = names.iter().map(|name| telling(name)).collect();
     let mut claims = Vec::new();
     for key in free.into_iter().filter(|key| !key.contains(char::is_whitespace)) {
-        let mut wanted = words(key);
-        wanted.retain(|word| !noise.contains(word.as_str()));
+        let wanted = telling(key);
         let has = |title: &[String], word: &String| {
             title.iter().any(|own| own == word || word.contains(is_cjk) && own.contains(word))
         };
-        let mut fits =
-            (0..titles.len()).filter(|task| !wanted.is_empty() && wanted.iter().all(|word| has(&titles[*task], word)));
-        if let (Some(task), None) = (fits.next(), fits.next()) {
+        let mut fits: Vec<usize> = (0..titles.len())
+            .filter(|task| !wanted.is_empty() && wanted.iter().all(|word| has(&titles[*task], word)))
+            .filter(|task| size(&titles[*task]) <= 2 * size(&wanted))
+            .collect();
+        if fits.len() > 1 {
+            fits.retain(|task| size(&titles[*task]) == size(&wanted));
+        }
+        if let [task] = fits[..] {
             claims.push((std::cmp::Reverse(wanted.len()), task, key));
         }
     }
@@ -38,6 +48,11 @@ pub fn assign(tasks: &[Task], known: &[&str]) -> Vec<String> {
         keys[task].get_or_insert(key);
     }
     keys.into_iter().zip(&names).map(|(key, name)| key.unwrap_or(name).to_owned()).collect()
+}
+
+/// How many words these are, where two Korean, Chinese or Japanese characters count as one.
+fn size(words: &[String]) -> usize {
+    words.iter().map(|word| word.chars().filter(|c| is_cjk(*c)).count().div_ceil(2).max(1)).sum()
 }
 
 /// Tasks of one title are told apart by their cadence, and failing that by a number.

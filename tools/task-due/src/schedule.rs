@@ -86,6 +86,8 @@ pub struct Schedule {
     pub hours: Option<Hours>,
     /// The clock of the zone that its times are in.
     pub zone: Clock,
+    /// An ambiguous name for that zone, which was taken to mean the local one.
+    pub unknown_zone: Option<String>,
 }
 
 impl Schedule {

@@ -64,7 +64,13 @@ impl Judge<'_> {
         let (turn, rule) = match task.cadence.as_ref().map(|cadence| (&cadence.schedule, &cadence.text)) {
             None => (Some(now), "no cadence, so every time".to_owned()),
             Some((None, text)) => (Some(now), format!("the cadence \"{text}\" is not understood, so every time")),
-            Some((Some(schedule), text)) => (schedule.next(last, self.active), text.clone()),
+            Some((Some(schedule), text)) => {
+                let doubt = schedule
+                    .unknown_zone
+                    .as_ref()
+                    .map(|zone| format!(" (the zone {zone} is not understood, so local time)"));
+                (schedule.next(last, self.active), format!("{text}{}", doubt.unwrap_or_default()))
+            }
         };
         let next = turn.map(|turn| self.active.map_or(turn, |hours| hours.next(turn.max(now), self.clock)));
         let due = next.is_some_and(|next| next <= now);
@@ -143,6 +149,11 @@ mod tests {
                 5,
                 "weekdays | Mon-Fri 9am | 工作日 16:00 | 평일 9시 | 平日 | по будням | 周一至周五 17:30 | 매일, 주말 제외",
             ),
+            (4, "1日おき | 每隔一天 | 하루 걸러"),
+            (1, "每周一次 | 每星期一次 | 매주 일회 | 每周三一次 | 1週間おき"),
+            (3, "每周三次 | 주 삼회"),
+            (5, "月曜から金曜まで | 월요일부터 금요일까지 9시 | Monday through Friday"),
+            (42, "hourly until 06:00"),
             (4, "every 2 days | every other day | 이틀마다 | 每 2 天 | 2日ごと | раз в 2 дня"),
             (3, "every 3-5 days | раз в 3 дня | Mon/Wed/Fri | 周一、三、五 | 월·수·금 | 毎週月・水・金"),
             (2, "每周二、周五 8:30 | twice a week | weekends | 주 2회"),

@@ -16,6 +16,20 @@ use crate::schedule::{Calendar, Hours, Period, Rhythm, Schedule};
 /// No cadence is longer than this, so longer text is not searched for one.
 const LONGEST_TEXT: usize = 400;
 
+/// Abbreviations that name one zone. People write "EST" all year, so each follows its region's daylight saving.
+const ZONES: [(&[&str], &str); 10] = [
+    (&["ET", "EST", "EDT"], "America/New_York"),
+    (&["CDT"], "America/Chicago"),
+    (&["MDT"], "America/Denver"),
+    (&["PT", "PST", "PDT"], "America/Los_Angeles"),
+    (&["BRT"], "America/Sao_Paulo"),
+    (&["CET", "CEST"], "Europe/Berlin"),
+    (&["МСК"], "Europe/Moscow"),
+    (&["HKT"], "Asia/Hong_Kong"),
+    (&["SGT"], "Asia/Singapore"),
+    (&["AEDT"], "Australia/Sydney"),
+];
+
 /// A cadence as it was written.
 #[derive(Clone, Debug)]
 pub struct Cadence {
@@ -62,12 +76,16 @@ impl Cadence {
 
 /// Reads text that is known to be a cadence, such as the value of a `Schedule:` field.
 pub fn stated(text: &str, clock: &Clock) -> Cadence {
-    let schedule = (text.len() <= LONGEST_TEXT).then(|| schedule(phrase::read(text, &token::lex(text)), true, clock));
+    let schedule = (text.len() <= LONGEST_TEXT && !is_cron(text))
+        .then(|| schedule(phrase::read(text, &token::lex(text)), true, clock));
     Cadence { text: text.trim().to_owned(), schedule: schedule.flatten() }
 }
 
 /// Reads text that may be a cadence, such as what a title has in brackets.
 pub fn possible(text: &str, clock: &Clock) -> Option<Cadence> {
+    if is_cron(text) {
+        return Some(stated(text, clock));
+    }
     let tokens = (text.len() <= LONGEST_TEXT).then(|| token::lex(text))?;
     let parts = phrase::read(text, &tokens);
     let is_bare = tokens.iter().all(|(token, _)| *token != Token::Other);
@@ -78,15 +96,25 @@ pub fn possible(text: &str, clock: &Clock) -> Option<Cadence> {
     (schedule.is_some() || is_marked).then(|| Cadence { text: text.trim().to_owned(), schedule })
 }
 
+/// Whether it holds a cron expression, whose numbers and weekdays would be misread as words.
+fn is_cron(text: &str) -> bool {
+    let fields = text.split_whitespace().map(|field| field.trim_matches('`'));
+    let fields: Vec<&str> = fields.collect();
+    let is_field = |field: &&str| field.chars().all(|c| c.is_ascii_digit() || "*/,-".contains(c));
+    fields.windows(5).any(|five| five[..3].iter().all(is_field) && five.iter().any(|field| field.contains('*')))
+}
+
 /// Finds a cadence among other words, as in "Check the mail every 2 hours", and where it stands.
 pub fn within(text: &str, clock: &Clock) -> Option<(Cadence, Range<usize>)> {
     let tokens = (text.len() <= LONGEST_TEXT).then(|| token::lex(text))?;
     let has_since = tokens.iter().any(|(token, _)| *token == Token::Since);
-    let is_idle = |token: &Token| matches!(token, Token::Filler | Token::To | Token::Other | Token::Initial(_));
+    let is_idle = |token: &Token| {
+        matches!(token, Token::Filler | Token::To | Token::UntilAfter | Token::Other | Token::Initial(_))
+    };
     let runs = tokens.split(|(token, _)| *token == Token::Other && !has_since);
     runs.into_iter().find_map(|run| {
         let first = run.iter().position(|(token, _)| !is_idle(token))?;
-        let last = run.iter().rposition(|(token, _)| !is_idle(token) && *token != Token::At)?;
+        let last = run.iter().rposition(|(token, _)| !is_idle(token) && !matches!(token, Token::At | Token::Until))?;
         let place = run[first].1.start..run[last.max(first)].1.end;
         let parts = phrase::read(text, run);
         let is_all = run.len() == tokens.len() && !has_since;
@@ -117,6 +145,7 @@ fn schedule(mut parts: Parts, sure: bool, clock: &Clock) -> Option<Schedule> {
     if period.is_none() && !parts.always && !(is_sure && (has_days || has_time)) {
         return None;
     }
+    let unknown_zone = parts.zone.clone().filter(|word| zone_name(word).is_none());
     let zone = match parts.zone.as_deref().and_then(zone_name) {
         Some(name) => Clock::new(Some(&clock.now().to_rfc3339()), Some(&name)).ok()?,
         None => *clock,
@@ -157,7 +186,7 @@ fn schedule(mut parts: Parts, sure: bool, clock: &Clock) -> Option<Schedule> {
         }
     };
     let weekdays = if parts.weekdays.is_empty() { WeekdaySet::ALL } else { parts.weekdays };
-    Some(Schedule { rhythm, weekdays, hours, zone })
+    Some(Schedule { rhythm, weekdays, hours, zone, unknown_zone })
 }
 
 fn whole(number: f64) -> Option<u32> {
@@ -169,8 +198,8 @@ fn zone_name(word: &str) -> Option<String> {
     match timestamp::offset_seconds(word) {
         // These names count hours westwards. There is none for a half hour, so that cadence is not understood.
         Some(seconds) => Some(format!("Etc/GMT{:+}", f64::from(-seconds) / 3600.0)),
-        None if word == "МСК" => Some("Europe/Moscow".to_owned()),
-        None => word.contains('/').then(|| word.to_owned()),
+        None if word.contains('/') => Some(word.to_owned()),
+        None => ZONES.iter().find(|(names, _)| names.contains(&word)).map(|(_, zone)| (*zone).to_owned()),
     }
 }
 

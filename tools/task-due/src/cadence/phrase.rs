@@ -50,6 +50,10 @@ pub fn read(text: &str, placed: &[Placed]) -> Parts {
                 Token::Except => excepting = true,
                 Token::Vague | Token::ExceptAfter => parts.unread = true,
                 Token::Every => parts.marked = true,
+                // A last day is no rhythm, and must not pass for the day on which the task is due.
+                Token::Until => {
+                    parts.unread |= matches!(rest.get(1), Some(Token::Weekday(_) | Token::Weekend | Token::LastDay))
+                }
                 _ => {}
             }
         }
@@ -87,6 +91,11 @@ fn simplify<'t>(text: &'t str, placed: &[Placed]) -> (Vec<Token>, Vec<&'t str>) 
             Some(day) if in_list || after_week || matches!(next, Some(Initial(_))) => Token::Weekday(day),
             _ => *token,
         };
+        let ends_a_range = match tokens.last() {
+            Some(Token::Weekday(_)) => matches!(next, Some(Token::Weekday(_))),
+            last => matches!(last, Some(Number(_) | Token::Clock(_) | Token::Am | Token::Pm | Token::OClock)),
+        };
+        let token = if token == Token::Until && ends_a_range { To } else { token };
         // "At 9, 15 and 21" is at each of them.
         if matches!((&tokens[..], token), ([.., At, Number(_)], Number(_)))
             && word.is_ascii()
@@ -105,13 +114,35 @@ fn simplify<'t>(text: &'t str, placed: &[Placed]) -> (Vec<Token>, Vec<&'t str>) 
             }
             // Russian uses one word for "at 9" and "(twice) a day".
             ([.., Token::Times], At) => {}
+            ([.., To, Token::Weekday(_)], Token::UntilAfter) => {}
+            ([.., last @ Token::Weekday(_)], Token::UntilAfter) => *last = Token::Vague,
+            (_, Token::UntilAfter) => {}
             _ => {
                 tokens.push(token);
                 words.push(word);
             }
         }
     }
+    close_gaps(&mut tokens);
     (tokens, words)
+}
+
+/// A gap of one day is every second day. People disagree about longer ones, so those get the shorter reading.
+fn close_gaps(tokens: &mut [Token]) {
+    use Token::{Gap, GapAfter, Number};
+    for at in 0..tokens.len() {
+        if let [Gap, Number(n @ 1.0), Token::Unit(unit), ..] | [Number(n @ 1.0), Token::Unit(unit), GapAfter, ..] =
+            &mut tokens[at..]
+            && matches!(unit, Unit::Day | Unit::Week | Unit::Month)
+        {
+            *n = 2.0;
+        }
+        tokens[at] = match tokens[at] {
+            Gap => Token::Every,
+            GapAfter => Token::EveryAfter,
+            other => other,
+        };
+    }
 }
 
 impl Parts {
@@ -201,6 +232,11 @@ impl Parts {
 
     /// Reads at what time, or between which. `zone` is one that is named close behind.
     fn time(&mut self, tokens: &[Token], zone: Option<&str>) -> Option<usize> {
+        if tokens[0] == Token::Until {
+            let (end, used) = clock(&tokens[1..])?;
+            self.window.get_or_insert((NaiveTime::MIN, end));
+            return Some(used + 1);
+        }
         let between = usize::from(tokens[0] == Token::Between);
         let Some((start, mut used)) = clock(&tokens[between..]).map(|(time, used)| (time, used + between)) else {
             let Token::Daypart(hour) = tokens[0] else { return None };

@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use chrono::{NaiveTime, Weekday};
+use include_dir::{Dir, File};
 use shared::timestamp;
-use shared::words::{Phrases, Words};
+use shared::words::is_cjk;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
@@ -24,6 +25,10 @@ pub enum Token {
     Every,
     /// "Every" in a language that puts it last: 30분마다.
     EveryAfter,
+    /// "Every", counting what is left out between two turns: 每隔一天 is every second day.
+    Gap,
+    /// The same, put last: 1日おき.
+    GapAfter,
     Beat,
     Number(f64),
     Unit(Unit),
@@ -44,6 +49,9 @@ pub enum Token {
     HalfPast,
     At,
     To,
+    /// "To" that may also stand alone, as a limit: "until Friday".
+    Until,
+    UntilAfter,
     Between,
     Since,
     Except,
@@ -63,6 +71,8 @@ pub type Placed = (Token, Range<usize>);
 const NAMED: &[(&str, Token)] = &[
     ("every", Token::Every),
     ("every-after", Token::EveryAfter),
+    ("gap", Token::Gap),
+    ("gap-after", Token::GapAfter),
     ("beat", Token::Beat),
     ("minute", Token::Unit(Unit::Minute)),
     ("hour", Token::Unit(Unit::Hour)),
@@ -114,6 +124,8 @@ const NAMED: &[(&str, Token)] = &[
     ("half-past", Token::HalfPast),
     ("at", Token::At),
     ("to", Token::To),
+    ("until", Token::Until),
+    ("until-after", Token::UntilAfter),
     ("between", Token::Between),
     ("since", Token::Since),
     ("except", Token::Except),
@@ -123,21 +135,23 @@ const NAMED: &[(&str, Token)] = &[
     ("other", Token::Other),
 ];
 
-/// The sections whose words stand for several tokens.
-const COMPOUND: &str = "every.beat every.hour every.day every.week every.month every.quarter every.year every.morning \
-    every.evening every.night every.two.day every.two.week every.half-hour half-hour one.day two.day three.day one.week \
-    one.times two.times three.times one.ordinal two.ordinal three.ordinal four.ordinal";
+/// No entry has more characters than this.
+const LONGEST_ENTRY: usize = 24;
 
-struct Vocabulary {
-    phrases: Phrases,
-    sections: HashMap<&'static str, &'static str>,
-}
-
-static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-    let words = Words::new(&crate::WORDS, "cadence");
-    let names = NAMED.iter().map(|(name, _)| *name).chain(COMPOUND.split_whitespace());
-    let sections: HashMap<_, _> = names.flat_map(|name| words.entries(name).map(move |entry| (entry, name))).collect();
-    Vocabulary { phrases: Phrases::new(sections.keys().copied()), sections }
+/// Each entry's section. A checklist has few words, and an automaton would take longer to build than they to look up.
+///
+/// The lists are read in one pass: asking for each of their ninety sections in turn would be most of the tool's run time.
+static VOCABULARY: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+    let files = crate::WORDS.dirs().flat_map(Dir::files).filter(|file| file.path().ends_with("cadence.txt"));
+    let lines = files.filter_map(File::contents_utf8).flat_map(str::lines).map(str::trim);
+    let (mut sections, mut section) = (HashMap::with_capacity(1024), "");
+    for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        match line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+            Some(name) => section = name,
+            None => sections.extend(line.split('|').map(|entry| (entry.trim(), section))),
+        }
+    }
+    sections
 });
 
 /// The text's tokens, without spaces and punctuation.
@@ -204,14 +218,34 @@ fn zone(text: &str) -> Option<(Token, usize)> {
         .then_some((Token::Zone, name.len()))
 }
 
+/// The length and the section of the longest entry that starts the text and does not end within a word.
+fn entry(text: &str) -> Option<(usize, &'static str)> {
+    let (mut lower, mut longest) = (String::new(), None);
+    for (at, c) in text.char_indices().take(LONGEST_ENTRY) {
+        lower.extend(if c == '’' { '\'' } else { c }.to_lowercase());
+        let end = at + c.len_utf8();
+        if !is_within_a_word(text, end) {
+            longest = VOCABULARY.get(lower.as_str()).map(|section| (end, *section)).or(longest);
+        }
+    }
+    longest
+}
+
+fn is_within_a_word(text: &str, at: usize) -> bool {
+    let is_letter = |c: char| c == '_' || c.is_alphanumeric() && !is_cjk(c);
+    text[..at].ends_with(is_letter) && text[at..].starts_with(is_letter)
+}
+
 fn words(text: &str, within: Range<usize>, tokens: &mut Vec<Placed>) {
-    let mut at = within.start;
-    for hit in VOCABULARY.phrases.find_all(&text[within.clone()]) {
-        let hit = within.start + hit.start..within.start + hit.end;
+    let (mut at, part) = (within.start, &text[within.clone()]);
+    for (offset, _) in part.char_indices() {
+        let start = within.start + offset;
+        let found = (start >= at && !is_within_a_word(part, offset)).then(|| entry(&part[offset..]));
+        let Some((length, section)) = found.flatten() else { continue };
+        let hit = start..start + length;
         gap(text, at..hit.start, tokens);
         at = hit.end;
-        let section = VOCABULARY.sections.get(text[hit.clone()].to_lowercase().replace('’', "'").as_str());
-        for name in section.into_iter().flat_map(|section| section.split('.')) {
+        for name in section.split('.') {
             match NAMED.iter().find(|(known, _)| *known == name) {
                 Some((_, token)) => tokens.push((*token, hit.clone())),
                 None => tokens
@@ -229,5 +263,18 @@ fn gap(text: &str, span: Range<usize>, tokens: &mut Vec<Placed>) {
         "/" => tokens.push((Token::Filler, span)),
         other if other.contains(char::is_alphanumeric) => tokens.push((Token::Other, span)),
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_entry_can_be_found_and_spells_known_tokens() {
+        for (entry, section) in VOCABULARY.iter() {
+            let is_known = |name| name == "half-hour" || NAMED.iter().any(|(known, _)| *known == name);
+            assert!(entry.chars().count() <= LONGEST_ENTRY && section.split('.').all(is_known), "[{section}] {entry}");
+        }
     }
 }

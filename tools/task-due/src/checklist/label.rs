@@ -15,6 +15,9 @@ static ROLE_LABEL: LazyLock<Vec<&str>> = LazyLock::new(|| WORDS.entries("role-la
 static TITLE_LABEL: LazyLock<Vec<&str>> = LazyLock::new(|| WORDS.entries("title-label").collect());
 static ROLE: LazyLock<Vec<&str>> = LazyLock::new(|| WORDS.entries("role").collect());
 static GUIDANCE: LazyLock<Vec<&str>> = LazyLock::new(|| WORDS.entries("guidance").collect());
+static GUIDANCE_END: LazyLock<Vec<&str>> = LazyLock::new(|| WORDS.entries("guidance-end").collect());
+static RULE: LazyLock<[Vec<&str>; 4]> =
+    LazyLock::new(|| ["rule-start", "errand", "rule-end", "all-quiet"].map(|name| WORDS.entries(name).collect()));
 static GROUP: LazyLock<Phrases> = LazyLock::new(|| WORDS.phrases("group"));
 
 #[derive(Debug, Default)]
@@ -75,7 +78,8 @@ impl Label {
     /// Whether it heads rules or notes for all tasks.
     pub fn is_guidance(&self) -> bool {
         let title = self.title.split(['(', '（']).next().unwrap_or_default();
-        self.cadence.is_none() && is_one_of(title, &GUIDANCE)
+        let is_named_so = is_one_of(title, &GUIDANCE) || GUIDANCE_END.iter().any(|end| bare(title).ends_with(end));
+        self.cadence.is_none() && (is_named_so || is_rule(title))
     }
 
     /// Reads a row's cadence and role, and gives its title.
@@ -163,6 +167,23 @@ impl Label {
 /// Whether a line is a `Schedule:` or `Role:` field.
 pub fn is_field(text: &str) -> bool {
     field(text, &CADENCE_LABEL).or_else(|| field(text, &ROLE_LABEL)).is_some()
+}
+
+/// Whether a line forbids something, or says what to reply when all is quiet. Neither can ever be done.
+pub fn is_rule(text: &str) -> bool {
+    let [rule_start, errand, rule_end, all_quiet] = &*RULE;
+    let text = bare(text).to_lowercase().replace('’', "'").replace('`', "");
+    let starts = |words: &[&str]| {
+        let mut rests = words.iter().filter_map(|word| Some((word, text.strip_prefix(word)?)));
+        rests.any(|(word, rest)| word.ends_with(is_cjk) || !rest.starts_with(char::is_alphanumeric))
+    };
+    // "Check the mail; if there is none, reply HEARTBEAT_OK" is a task.
+    let first = text.split([',', ';', '.', ':', '(', '，', '；', '。', '：', '、', '—']).next().unwrap_or_default();
+    let is_task = errand.iter().any(|word| first.contains(word));
+    !is_task
+        && (starts(rule_start)
+            || rule_end.iter().any(|end| first.ends_with(end))
+            || text.contains("heartbeat_ok") && all_quiet.iter().any(|word| first.contains(word)))
 }
 
 fn is_one_of(text: &str, words: &[&str]) -> bool {

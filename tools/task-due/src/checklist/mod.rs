@@ -79,7 +79,9 @@ impl Checklist {
         if gathers && !is_guidance {
             for child in &node.children {
                 let label = Label::read(child, clock);
-                let is_item = matches!(child.block.shape, Shape::Item(_)) && !label::is_field(&child.block.text);
+                let is_item = matches!(child.block.shape, Shape::Item(_))
+                    && !label::is_field(&child.block.text)
+                    && !label::is_rule(&child.block.text);
                 if child.is_section() || is_item || label.is_explicit {
                     self.visit(child, label, &here, clock);
                 } else if !matches!(child.block.shape, Shape::Header(_)) {
@@ -139,7 +141,9 @@ impl Checklist {
             .children
             .iter()
             .flat_map(|child| if child.is_top() { &child.children[..] } else { std::slice::from_ref(child) });
-        if let Some(first) = below_titles.into_iter().find(|node| node.block.shape == Shape::Line && !node.block.quoted)
+        if let Some(first) = below_titles
+            .into_iter()
+            .find(|node| node.block.shape == Shape::Line && !node.block.quoted && !label::is_rule(&node.block.text))
         {
             let label = Label::read(first, clock);
             let instructions = std::mem::take(&mut self.guidance).join("\n");
