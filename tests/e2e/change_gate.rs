@@ -227,3 +227,35 @@ fn the_report_shows_what_waits_as_text_and_mails_it_once() {
     assert!(report.contains("- `f` **code fix** (new): a # b \\<img src=c>"), "{report}");
     assert_eq!(home.pipe(&input, "change-gate add | render-md --quiet").ok().stdout, "");
 }
+
+#[test]
+fn a_general_action_is_queued_for_each_problem_and_a_specific_one_once() {
+    for (action, count) in [("Add a retry", 2), ("Add a retry to fetch.py", 1)] {
+        let (home, _mock) = gate();
+        for text in ["The export times out", "The forecast gets 503"] {
+            add(&home, json!({"type": "code_fix", "text": text, "action": action}));
+        }
+        assert_eq!(waiting(&home), count);
+    }
+}
+
+#[test]
+fn only_a_key_that_names_a_secret_has_its_value_withheld() {
+    let harmless = ["author", "tokenizer", "sortKey", "auth.mode"].map(|key| (key, false));
+    for (key, is_secret) in harmless.into_iter().chain(["apikey", "db.pass", "auth.github"].map(|key| (key, true))) {
+        let (home, _mock) = gate();
+        add(&home, json!({"id": "c", "type": "config_update", "action": format!("Set {key} to plain")}));
+        let shown = home.run("change-gate show c").ok().stdout;
+        assert_eq!((shown.contains("withheld"), shown.contains("plain")), (is_secret, !is_secret), "{shown}");
+    }
+}
+
+#[test]
+fn a_bare_reply_is_queued_and_its_sentence_can_be_approved() {
+    let (home, _mock) = gate();
+    let reply = r#"{"id":"c","type":"config_update","action":"Set timeout to 300 in app.json"}"#;
+    home.write("app.json", r#"{"timeout":60}"#).pipe(reply, "change-gate add && change-gate approve c").ok();
+    assert_eq!(home.read("app.json"), r#"{"timeout":300}"#);
+    let vague = home.pipe(r#"{"type":"config_update","action":"Wait longer"}"#, "change-gate add | render-md").ok();
+    assert!(vague.stdout.contains("--set KEY=VALUE"));
+}

@@ -117,3 +117,10 @@ fn a_missing_or_mangled_setting_or_a_flood_is_refused_before_sending() {
     home.pipe("line\n".repeat(30_000), "report-send").fails("--max-messages");
     assert!(mock.requests("").is_empty());
 }
+
+#[test]
+fn an_empty_thread_variable_means_no_thread() {
+    let (home, mock) = telegram([sent()]);
+    home.pipe("hi", "TELEGRAM_THREAD_ID= report-send").ok();
+    assert!(mock.requests("")[0].body["message_thread_id"].is_null());
+}

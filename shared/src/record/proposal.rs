@@ -42,6 +42,9 @@ pub struct Proposal {
     /// The key's new value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<Value>,
+    /// Whether a value was given, and dropped because it may be a secret.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub withheld: bool,
     /// What it rests on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub evidence: Vec<Evidence>,
@@ -72,6 +75,22 @@ impl Proposal {
     /// What to do: its `action`, or the `text` of one that was written with nothing else.
     pub fn what_to_do(&self) -> &str {
         if self.action.is_empty() { &self.text } else { &self.action }
+    }
+
+    /// What keeps it from being approved as it is, and what to do about that.
+    pub fn lacks(&self) -> Option<&'static str> {
+        match self.change {
+            ChangeType::ModelChange if self.model.is_none() => {
+                Some("it names no model; add --model NAME:TAG, or --by-hand")
+            }
+            ChangeType::ConfigUpdate if self.withheld && self.value.is_none() => {
+                Some("its value was withheld, since it may be a secret; set it yourself, and use --by-hand")
+            }
+            ChangeType::ConfigUpdate if self.key.is_none() || self.value.is_none() => {
+                Some("it names no key and value; add --set KEY=VALUE, or --by-hand")
+            }
+            _ => None,
+        }
     }
 }
 

@@ -113,3 +113,26 @@ fn an_audit_is_stored_shown_and_counted_and_not_rolled_again() {
     assert!(week("| llm-critic audit | render-md").stdout.contains("It scored 9 on a failed run."));
     assert_eq!(packets(&mock).len(), 2);
 }
+
+#[test]
+fn classify_passes_on_no_new_cron_job() {
+    let (home, _mock) =
+        ollama([says(json!({"type": "code_fix", "action": "Add a cron job that restarts the gateway"}))]);
+    assert_eq!(home.pipe(r#"{"text":"slow"}"#, "llm-critic classify").ok().one("proposal")["type"], "skip");
+}
+
+#[test]
+fn classify_takes_since_as_log_extract_does() {
+    let (home, _mock) = ollama([says(json!({"type": "skip", "action": ""}))]);
+    for (since, count) in [("12h", 1), ("1h", 0), ("2026-03-01", 1), ("2026-03-15", 0), ("2w", 1)] {
+        let run = home.pipe(r#"{"text":"slow","day":"2026-03-14"}"#, &format!("llm-critic classify --since {since}"));
+        assert_eq!(run.ok().of("proposal").len(), count, "{since}");
+    }
+}
+
+#[test]
+fn a_model_that_is_down_is_named_with_what_waits() {
+    let (home, _mock) = ollama([says("")]);
+    let run = home.pipe("{\"text\":\"slow\"}\n{\"text\":\"late\"}", "llm-critic classify --command false").ok();
+    assert!(warnings(&run).contains("The model (command false) did not answer, with 2 questions left"));
+}

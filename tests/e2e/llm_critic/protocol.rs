@@ -166,7 +166,7 @@ fn a_command_reads_a_redacted_prompt_and_no_text_meets_the_shell() {
     home.write("reply", GOOD);
     let entry = json!({"text": format!("$(touch ran) failed with ghp_{}", "a1".repeat(18))});
     let run = home.pipe(entry.to_string(), "llm-critic classify --command 'KEY=x cat >prompt; cat reply'").ok();
-    assert_eq!(run.one("proposal")["by"], "cat");
+    assert_eq!(run.one("proposal")["by"], "command cat");
     assert!(home.read("prompt").contains("\"$(touch ran) failed with [redacted]\"") && !home.path("ran").exists());
     assert!(!home.read(".local/state/thrice/ledger.jsonl").contains("ghp_"));
 }

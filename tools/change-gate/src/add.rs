@@ -8,19 +8,19 @@ use shared::cli::Outcome;
 use shared::clock::Clock;
 use shared::http::Server;
 use shared::ledger::{self, Decision, Ledger};
-use shared::ollama::ModelName;
 use shared::record::{self, ChangeType, Proposal, ProposalState};
 use shared::stream::{self, BadLine, Line, Output};
-use shared::{id, redact, text};
+use shared::terms::{self, Class};
+use shared::{id, redact};
 
-use crate::{config, registry};
+use crate::{config, registry, wording};
 
 const MAX_CHARS: usize = 2000;
 
 pub fn run(registry: &Server, clock: &Clock) -> Result<Outcome> {
     let (mut output, mut arrived) = (Output::default(), Vec::new());
     let summary = stream::read(|line| {
-        match (line.kind == "proposal").then(|| line.parse::<Proposal>()).transpose()? {
+        match is_proposal(line).then(|| line.parse::<Proposal>()).transpose()? {
             Some(proposal) if proposal.change != ChangeType::Skip => {
                 arrived.push((cleaned(proposal)?, line.json.to_owned()))
             }
@@ -49,6 +49,13 @@ pub fn run(registry: &Server, clock: &Clock) -> Result<Outcome> {
     drop(ledger);
     lines.iter().try_for_each(|line| output.write_json("proposal", &[line.as_bytes()]))?;
     output.finish(summary)
+}
+
+/// A model's bare `{"type", "action"}` is one too.
+fn is_proposal(line: Line<'_>) -> bool {
+    let is_bare =
+        |record: Value| record["kind"].is_null() && record["type"].is_string() && record["action"].is_string();
+    line.kind == "proposal" || line.kind == "note" && line.parse().is_ok_and(is_bare)
 }
 
 /// The queued proposals, found by their ids and by what they would do.
@@ -80,10 +87,14 @@ impl Queue {
 
 /// An id of the change itself, so that a rejected one cannot return from another entry.
 fn substance(proposal: &Proposal) -> String {
+    let plain = |text: &str| text.trim_end_matches('.').to_lowercase();
+    let names_its_object = || terms::classified(proposal.what_to_do()).iter().any(|term| term.class == Class::Name);
     let what = match proposal {
         Proposal { model: Some(model), .. } => model.to_lowercase(),
         Proposal { config, key: Some(key), value: Some(value), .. } => json!([config, key, value]).to_string(),
-        _ => proposal.what_to_do().trim_end_matches('.').to_lowercase(),
+        _ if proposal.members.is_some() || names_its_object() => plain(proposal.what_to_do()),
+        // "Add a retry" is another change for each problem that it answers.
+        _ => json!([plain(proposal.what_to_do()), plain(&proposal.text)]).to_string(),
     };
     let pattern = proposal.members.as_ref().map_or("", |members| &members.pattern);
     id::short(id::hash([proposal.change.name(), &what, pattern]))
@@ -107,9 +118,11 @@ fn cleaned(given: Proposal) -> Result<Proposal, BadLine> {
     if proposal.action.is_empty() {
         return Err(BadLine("the proposal has no action".into()));
     }
-    proposal.value.take_if(|value| config::is_secret(proposal.key.as_deref().unwrap_or_default(), value));
-    let named = proposal.model.take().map_or_else(|| model_in(&proposal.action), |name| name.parse().ok());
-    proposal.model = named.filter(|_| proposal.change == ChangeType::ModelChange).map(|name| name.to_string());
+    settle(&mut proposal);
+    let given = proposal.model.take().and_then(|name| name.parse().ok());
+    if proposal.change == ChangeType::ModelChange {
+        proposal.model = wording::model(&proposal.action, given).map(|name| name.to_string());
+    }
     // An id is typed into commands and names a backup.
     let is_plain =
         |id: &str| id.len() <= 64 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
@@ -119,18 +132,23 @@ fn cleaned(given: Proposal) -> Result<Proposal, BadLine> {
     Ok(proposal)
 }
 
-/// The `name:tag` that a sentence asks for: its only one, or the one after "to" or an arrow.
-fn model_in(action: &str) -> Option<ModelName> {
-    let names = |text: &str| -> Vec<ModelName> {
-        let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"_-./:".contains(c));
-        let words = words.map(|word| word.trim_end_matches(['.', ':']));
-        let tagged = words.filter(|word| word.contains(':') && word.starts_with(|c: char| c.is_ascii_alphabetic()));
-        tagged.filter_map(|word| word.parse().ok()).collect()
-    };
-    let flat = text::one_line(action);
-    let after =
-        [" to ", " with ", "→", "->", "대신", "에서"].into_iter().filter_map(|word| Some(flat.split_once(word)?.1));
-    [flat.as_str()].into_iter().chain(after).map(names).find(|names| names.len() == 1)?.pop()
+/// Takes the setting from the action if the proposal has none, and withholds a value that may be a secret.
+fn settle(proposal: &mut Proposal) {
+    let lacks_setting = proposal.change == ChangeType::ConfigUpdate && proposal.value.is_none() && !proposal.withheld;
+    if let Some(found) = wording::assignment(&proposal.action).filter(|_| lacks_setting) {
+        proposal.withheld = found.written.contains(redact::MARK);
+        proposal.value = Some(found.value()).filter(|_| !proposal.withheld);
+        proposal.key.get_or_insert_with(|| found.key.to_owned());
+        proposal.config = proposal.config.take().or(found.file.map(str::to_owned));
+    }
+    let secret = proposal.value.take_if(|value| config::is_secret(proposal.key.as_deref().unwrap_or_default(), value));
+    proposal.withheld |= secret.is_some();
+    if let Some(secret) = secret.as_ref().and_then(Value::as_str).filter(|secret| secret.len() > 3) {
+        let cited = proposal.evidence.iter_mut().map(|cited| &mut cited.text);
+        for text in cited.chain([&mut proposal.text, &mut proposal.action]) {
+            *text = text.replace(secret, redact::MARK);
+        }
+    }
 }
 
 /// The queue's record, with the fields of the user's own that the arriving one had.

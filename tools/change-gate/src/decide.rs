@@ -70,7 +70,7 @@ pub fn approve(approval: &Approval, reach: &Reach, clock: &Clock) -> Result<()> 
         }
         ChangeType::ModelChange => {
             registry::look_up(&reach.registry, &mut proposal);
-            let model = proposal.model.as_ref().context("it names no model; add --model NAME:TAG, or --by-hand")?;
+            let model = proposal.model.as_ref().context(proposal.lacks().unwrap_or_default())?;
             ensure!(
                 proposal.registry != Some(Availability::Absent),
                 "{model} is not in the registry; add --model NAME:TAG"

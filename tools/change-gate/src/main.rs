@@ -10,6 +10,7 @@ mod decide;
 mod pull;
 mod registry;
 mod view;
+mod wording;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -2,19 +2,20 @@
 
 use std::path::Path;
 
-use anyhow::Result;
-use chrono::NaiveDate;
+use anyhow::{Context, Result};
+use chrono::{NaiveDate, TimeDelta};
 use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use shared::cli::Outcome;
-use shared::clock::Clock;
+use shared::clock::{Clock, DaySpan};
 use shared::ledger::{self, Decision, Ledger};
 use shared::ollama::ModelName;
 use shared::record::{self, ChangeType, Event, Evidence, Proposal, Trouble};
 use shared::stream::{self, Output};
-use shared::{id, redact, text};
+use shared::{id, redact, text, timestamp};
 
+use crate::advice;
 use crate::critic::{Answer, Critic};
 use crate::question::{self, Question, quoted};
 
@@ -62,6 +63,15 @@ pub fn run(mut critic: Critic, file: &str, since: NaiveDate, clock: &Clock) -> R
     }
     critic.account(&mut summary);
     output.finish(summary)
+}
+
+/// The day that `--since` falls on. Entries have a day and no time.
+pub fn first_day(since: &str, clock: &Clock) -> Result<NaiveDate> {
+    let hours = since.strip_suffix(['h', 'H']).and_then(|hours| hours.parse::<u16>().ok());
+    let time = hours.map(|hours| clock.now() - TimeDelta::hours(hours.into()));
+    let days = since.parse().ok().map(|DaySpan(days)| clock.days_ago(days));
+    days.or_else(|| Some(clock.local(time.or_else(|| timestamp::parse(since, clock))?).date_naive()))
+        .with_context(|| format!("--since {since}: expected 14d, 2w, 12h or a date like 2026-03-04"))
 }
 
 /// Text that was piped in has no name, and is taken to be the growth log.
@@ -119,6 +129,9 @@ impl Reply {
         let action = clean(self.action).unwrap_or_default();
         if change != ChangeType::Skip {
             question::original(&action, PROMPT)?;
+            if advice::adds_machinery(&action) {
+                return Err(advice::MACHINERY.to_owned());
+            }
         }
         let proposal = Proposal { change, action, ..blank };
         Ok(match change {
@@ -130,8 +143,9 @@ impl Reply {
             }
             ChangeType::ConfigUpdate => {
                 let holds_no_secret = |value: &Value| redact::secrets(&value.to_string()) == value.to_string();
-                let value = self.value.filter(holds_no_secret);
-                Proposal { config: clean(self.file), key: clean(self.key), value, ..proposal }
+                let withheld = !self.value.as_ref().is_none_or(holds_no_secret);
+                let value = self.value.filter(|_| !withheld);
+                Proposal { config: clean(self.file), key: clean(self.key), value, withheld, ..proposal }
             }
         })
     }

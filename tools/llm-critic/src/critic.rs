@@ -34,14 +34,15 @@ pub struct Critic {
     model: Box<dyn Model>,
     context: usize,
     questions_left: usize,
-    put_off: bool,
+    /// How many questions got no answer.
+    put_off: u64,
     down: Option<String>,
     unusable: Vec<String>,
 }
 
 impl Critic {
     pub fn new(model: Box<dyn Model>, context: usize, questions_left: usize) -> Self {
-        Self { model, context, questions_left, put_off: false, down: None, unusable: Vec::new() }
+        Self { model, context, questions_left, put_off: 0, down: None, unusable: Vec::new() }
     }
 
     /// The model's or command's name, for records.
@@ -70,7 +71,7 @@ impl Critic {
         check: impl Fn(R) -> Result<T, String>,
     ) -> Answer<T> {
         if self.down.is_some() || self.questions_left == 0 {
-            self.put_off |= self.down.is_none();
+            self.put_off += 1;
             return Answer::Unasked;
         }
         self.questions_left -= 1;
@@ -93,7 +94,7 @@ impl Critic {
                 Err(Fault::CutOff) => flaw = Some("it was cut off for being too long".to_owned()),
                 Err(Fault::Busy(why)) => busy = Some(why),
                 Err(Fault::Down(why)) => {
-                    self.down = Some(why);
+                    (self.down, self.put_off) = (Some(why), 1);
                     return Answer::Unasked;
                 }
             }
@@ -104,7 +105,7 @@ impl Critic {
                 Answer::Unusable(format!("no usable reply in {} tries: {flaw}", SCOLDINGS.len()))
             }
             None => {
-                self.down = busy;
+                (self.down, self.put_off) = (busy, 1);
                 Answer::Unasked
             }
         }
@@ -113,15 +114,18 @@ impl Critic {
     /// Puts the run's trouble in the summary. None of it is an error: the pipeline works without a model.
     pub fn account(&self, summary: &mut Summary) {
         let name = self.name();
+        let left = format!("{} left for the next run", counted(self.put_off, "question"));
         if let Some(why) = &self.down {
-            summary.warn(Trouble::new(format!("went on without {name}: {why}")));
+            summary.warn(Trouble::new(format!("The model ({name}) did not answer, with {left}: {why}")));
         }
         if let Some(last) = self.unusable.last() {
             let questions = counted(self.unusable.len(), "question");
-            summary.warn(Trouble::new(format!("{name} gave no usable reply to {questions}; the last time, {last}")));
+            summary.warn(Trouble::new(format!(
+                "The model ({name}) gave no usable reply to {questions}; the last time, {last}"
+            )));
         }
-        if self.put_off {
-            summary.warn(Trouble::new("some questions wait for the next run; raise --max-questions to ask more"));
+        if self.put_off > 0 && self.down.is_none() {
+            summary.warn(Trouble::new(format!("{left}; raise --max-questions to ask more")));
         }
     }
 }

@@ -19,7 +19,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::{Parser, Subcommand, value_parser};
 use shared::cli::{self, Outcome};
-use shared::clock::{Clock, DaySpan};
+use shared::clock::Clock;
 use shared::http::Server;
 
 use crate::critic::Critic;
@@ -77,9 +77,9 @@ enum Task {
     Fix,
     /// Make a proposal of each recent growth_log.md entry; feed it from log-extract --all
     Classify {
-        /// Pass older entries through unclassified
-        #[arg(long, value_name = "DAYS", default_value = "7d")]
-        since: DaySpan,
+        /// Pass older entries through unclassified: 7d, 2w, 12h or a date
+        #[arg(long, value_name = "WHEN", default_value = "7d")]
+        since: String,
         /// The name of the file whose entries are classified
         #[arg(long, value_name = "NAME", default_value = "growth_log.md")]
         file: String,
@@ -98,7 +98,7 @@ fn run(args: Args, clock: Clock) -> Result<Outcome> {
     match args.task {
         Task::Group => group::run(critic, &clock),
         Task::Fix => fix::run(critic, &clock),
-        Task::Classify { since, file } => classify::run(critic, &file, clock.days_ago(since.0), &clock),
+        Task::Classify { since, file } => classify::run(critic, &file, classify::first_day(&since, &clock)?, &clock),
         Task::Audit => audit::run(critic, &clock),
     }
 }

@@ -37,7 +37,7 @@ struct Args {
     chat: Option<String>,
     /// The topic, in a group that has topics
     #[arg(long, value_name = "ID", env = "TELEGRAM_THREAD_ID")]
-    thread: Option<i64>,
+    thread: Option<String>,
     /// Deliver without a sound
     #[arg(long)]
     silent: bool,
@@ -68,7 +68,10 @@ fn run(args: Args) -> Result<Outcome> {
         server: Server::new(&args.url)?,
         token: token.with_context(|| format!("set {TOKEN_VARIABLE} to the bot's token"))?.parse()?,
         id: given(args.chat).context("set TELEGRAM_CHAT_ID to the chat's id")?,
-        thread: args.thread,
+        thread: given(args.thread)
+            .map(|id| id.parse())
+            .transpose()
+            .context("--thread or TELEGRAM_THREAD_ID must be a number")?,
         silent: args.silent,
         timeout: Duration::from_secs(args.timeout.into()),
     };

@@ -16,6 +16,8 @@ use shared::file::{self, Replacement};
 use shared::record::Proposal;
 use shared::{redact, state, text};
 
+use crate::wording::WORDS;
+
 const MAX_BYTES: usize = 1 << 20;
 const MAX_DEPTH: usize = 32;
 
@@ -56,11 +58,28 @@ fn at_home(path: &Path) -> PathBuf {
 
 /// Whether a value must be kept out of diffs and the ledger, by its own shape or by its key's name.
 pub fn is_secret(key: &str, value: &Value) -> bool {
-    const NAMES: [&str; 9] = ["key", "token", "secret", "pass", "pwd", "credential", "auth", "cookie", "webhook"];
-    let (key, shown) = (key.to_lowercase(), value.to_string());
-    let is_named_so = NAMES.iter().any(|name| key.contains(name)) && !key.ends_with("tokens");
     let could_be_one = value.is_string() || value.is_array() || value.is_object();
-    could_be_one && is_named_so || redact::secrets(&shown).contains(redact::MARK)
+    could_be_one && is_named_like_a_secret(key) || redact::secrets(&value.to_string()).contains(redact::MARK)
+}
+
+/// Only words that are known to be harmless are let off, since `apikey` and `dbpass` have no word boundary.
+fn is_named_like_a_secret(key: &str) -> bool {
+    let mut spaced = String::new();
+    for c in key.chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphanumeric() { c } else { ' ' });
+    }
+    let spaced = spaced.to_lowercase();
+    let words: Vec<&str> = spaced.split_whitespace().collect();
+    let is = |section, word: &str| WORDS.entries(section).any(|entry| entry == word);
+    let is_secret = |at: usize| {
+        WORDS.entries("secret").any(|name| words[at].contains(name))
+            && !is("harmless", words[at])
+            && !is("harmless", &words[at.saturating_sub(1)..=at].join(" "))
+    };
+    (0..words.len()).any(is_secret) && !words.last().is_some_and(|last| is("describes", last))
 }
 
 /// One key of one file, and its new value.
@@ -80,7 +99,7 @@ impl Setting {
     /// What an approved proposal did.
     pub fn applied_by(proposal: &Proposal) -> Result<Self> {
         let named = proposal.key.clone().zip(proposal.value.clone());
-        let (key, value) = named.context("it names no key and value; add --set KEY=VALUE, or --by-hand")?;
+        let (key, value) = named.context(proposal.lacks().unwrap_or("it is not a config_update"))?;
         Ok(Self { file: proposal.config.clone().unwrap_or_default().into(), key, value })
     }
 

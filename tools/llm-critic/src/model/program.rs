@@ -15,12 +15,16 @@ const MAX_REPLY_BYTES: u64 = 1 << 20;
 
 pub struct Program {
     command: String,
+    name: String,
     timeout: Duration,
 }
 
 impl Program {
     pub fn new(command: &str, timeout: Duration) -> Self {
-        Self { command: command.to_owned(), timeout }
+        // The program alone: the rest of the command line may hold a key.
+        let program = command.split_whitespace().find(|word| !word.contains('='));
+        let name = format!("command {}", program.and_then(|path| path.rsplit('/').next()).unwrap_or("sh"));
+        Self { command: command.to_owned(), name, timeout }
     }
 
     fn run(&self, prompt: String) -> Result<String> {
@@ -50,10 +54,8 @@ impl Program {
 }
 
 impl Model for Program {
-    /// The program alone: the rest of the command line may hold a key.
     fn name(&self) -> &str {
-        let program = self.command.split_whitespace().find(|word| !word.contains('='));
-        program.and_then(|path| path.rsplit('/').next()).unwrap_or("sh")
+        &self.name
     }
 
     fn reply(&mut self, call: &Call<'_>) -> Result<String, Fault> {

@@ -93,6 +93,7 @@ fn in_full(proposal: &Proposal) -> String {
         let file = proposal.config.as_ref().map(|file| format!(" in {}", code(file, QUOTE_CHARS))).unwrap_or_default();
         lines.push(format!("Sets {}{file}", code(&format!("{key} = {value}"), QUOTE_CHARS)));
     }
+    lines.extend(proposal.lacks().filter(|_| proposal.state.is_some()).map(|lack| format!("To approve: {lack}")));
     let places = proposal.evidence.iter().filter_map(|cited| {
         let line = cited.line.map(|line| format!(":{line}")).unwrap_or_default();
         Some(code(&format!("{}{line}", cited.file.as_ref()?), QUOTE_CHARS))
