@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail};
-use chrono::{DateTime, Days, FixedOffset, Local, NaiveDate, NaiveDateTime, NaiveTime, SubsecRound, TimeDelta};
-use chrono::{TimeZone, Utc};
-use chrono_tz::Tz;
+use chrono::{DateTime, Days, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, Offset, SubsecRound, TimeDelta, Utc};
+use jiff::Timestamp;
+use jiff::tz::{AmbiguousOffset, TimeZone};
 
 /// An instant, with the offset in which it is shown.
 pub type Time = DateTime<FixedOffset>;
@@ -14,9 +14,9 @@ pub type Time = DateTime<FixedOffset>;
 /// The time at which the tool started, and the user's zone.
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {
-    now: DateTime<Utc>,
-    /// `None` is the system's zone.
-    zone: Option<Tz>,
+    now: Time,
+    /// Leaked, so that a clock can be copied. A run makes a handful.
+    zone: &'static TimeZone,
 }
 
 impl Clock {
@@ -28,16 +28,14 @@ impl Clock {
                 .to_utc(),
             None => Utc::now().trunc_subsecs(0),
         };
-        let zone = match zone {
-            Some(name) => Some(named_zone(name)?),
-            None => zone_from_environment()?,
-        };
-        Ok(Self { now, zone })
+        let zone = Box::leak(Box::new(zone.map_or_else(zone_from_environment, named_zone)?));
+        let clock = Self { now: now.fixed_offset(), zone };
+        Ok(Self { now: clock.local(now), ..clock })
     }
 
     /// The present, in the local offset.
     pub fn now(&self) -> Time {
-        self.local(self.now)
+        self.now
     }
 
     /// The local date.
@@ -51,25 +49,18 @@ impl Clock {
     }
 
     /// The same instant in the local offset.
-    pub fn local<Z: TimeZone>(&self, time: DateTime<Z>) -> Time {
-        match self.zone {
-            Some(zone) => time.with_timezone(&zone).fixed_offset(),
-            None => time.with_timezone(&Local).fixed_offset(),
-        }
+    pub fn local<Z: chrono::TimeZone>(&self, time: DateTime<Z>) -> Time {
+        time.with_timezone(&fixed(self.zone.to_offset(instant(time.timestamp()))))
     }
 
     /// The instant that a local wall-clock reading names. One that daylight saving repeats is its first occurrence,
     /// and one that it skips is moved forward by the length of the gap.
     pub fn at(&self, wall: NaiveDateTime) -> Time {
-        let earliest = |wall: &NaiveDateTime| match self.zone {
-            Some(zone) => zone.from_local_datetime(wall).earliest().map(|time| time.fixed_offset()),
-            None => Local.from_local_datetime(wall).earliest().map(|time| time.fixed_offset()),
-        };
-        let across_gap = || {
-            let day = TimeDelta::days(1);
-            Some(self.local(earliest(&wall.checked_sub_signed(day)?)?.checked_add_signed(day)?))
-        };
-        earliest(&wall).or_else(across_gap).unwrap_or_else(|| wall.and_utc().fixed_offset())
+        let civil = TimeZone::UTC.to_datetime(instant(wall.and_utc().timestamp()));
+        let (AmbiguousOffset::Unambiguous { offset }
+        | AmbiguousOffset::Gap { before: offset, .. }
+        | AmbiguousOffset::Fold { before: offset, .. }) = self.zone.to_ambiguous_timestamp(civil).offset();
+        self.local(wall.checked_sub_signed(TimeDelta::seconds(offset.seconds().into())).unwrap_or(wall).and_utc())
     }
 
     /// The first instant of a local day.
@@ -96,16 +87,24 @@ pub fn week_of(day: NaiveDate) -> String {
     day.format("%G-W%V").to_string()
 }
 
-fn named_zone(name: &str) -> Result<Tz> {
-    Tz::from_str_insensitive(name).map_err(|_| anyhow!("unknown time zone {name:?}; use a name like Asia/Seoul"))
+fn instant(seconds: i64) -> Timestamp {
+    Timestamp::from_second(seconds).unwrap_or_default()
 }
 
-fn zone_from_environment() -> Result<Option<Tz>> {
-    let value = std::env::var("TZ").unwrap_or_default();
-    let name = value.trim_start_matches(':');
-    // A file path or a POSIX rule (`KST-9`) is the system's to read. A mistyped name would silently mean UTC there.
-    let for_the_system = name.is_empty() || name.starts_with('/') || name.contains(|c: char| c.is_ascii_digit());
-    if for_the_system { Ok(None) } else { named_zone(name).context("TZ").map(Some) }
+fn fixed(offset: jiff::tz::Offset) -> FixedOffset {
+    FixedOffset::east_opt(offset.seconds()).unwrap_or_else(|| Utc.fix())
+}
+
+fn named_zone(name: &str) -> Result<TimeZone> {
+    TimeZone::get(name).map_err(|_| anyhow!("unknown time zone {name:?}; use a name like Asia/Seoul"))
+}
+
+/// `TZ` may also be a file or a POSIX rule (`KST-9`). The C library would silently take a mistyped name for UTC.
+fn zone_from_environment() -> Result<TimeZone> {
+    match std::env::var("TZ").ok().filter(|name| !name.is_empty()) {
+        Some(name) => TimeZone::try_system().or_else(|_| named_zone(&name)).context("TZ"),
+        None => Ok(TimeZone::try_system().unwrap_or(TimeZone::UTC)),
+    }
 }
 
 /// A number of whole days, as flags take it: `14`, `14d` or `2w`.

@@ -74,7 +74,7 @@ fn the_window_is_fourteen_whole_days_and_today_so_far() {
 
 #[test]
 fn a_persons_rule_beats_the_agents_and_a_tools_is_no_rule() {
-    let fix = |at, origin, fix| with(failure(at, "notes"), json!({"origin": origin, "fix": fix, "rule": true}));
+    let fix = |at, origin, fix| with(failure(at, "notes"), json!({"origin": origin, "fix": fix}));
     let found = finding([
         fix("10T01:00", "human", "Use the pool"),
         fix("11T01:00", "agent", "Always retry first"),
@@ -199,4 +199,22 @@ fn unknown_kinds_pass_and_bad_lines_are_named() {
     let input = format!("{}\nnot json\n{{\"kind\":\"mine\",\"text\":\"x\",\"n\":1}}\n", failure("10T01:00", "log"));
     let run = Home::new().pipe(input, "recurrence-count").ok();
     assert_eq!((&run.one("mine")["n"], &run.one("summary")["warnings"][0]["line"]), (&json!(1), &json!(2)));
+}
+
+#[test]
+fn records_made_by_hand_need_only_the_documented_fields() {
+    let thrice =
+        |record: Value| ["10", "11", "12"].map(|day| with(record.clone(), json!({"day": format!("2026-03-{day}")})));
+    let correction = finding(thrice(
+        json!({"kind": "correction", "origin": "human", "text": "No, use pnpm", "pattern": "p", "source": "notes"}),
+    ));
+    assert_eq!((&correction["count"], &correction["fix"]), (&json!(3), &json!("No, use pnpm")));
+    assert_eq!(finding(thrice(json!({"kind": "review", "text": "The feed was empty"})))["count"], 3);
+    assert_eq!(finding(thrice(json!({"kind": "failure", "text": "db timeout", "id": "one"})))["count"], 1);
+}
+
+#[test]
+fn a_frequent_job_whose_errors_stopped_long_ago_is_not_failing() {
+    let blip = ["00", "05", "10", "15"].map(|minute| format!("03T08:{minute}:00 ERROR [poll] connection refused"));
+    assert!(signed(&from_log(blip, "cat"), "failing").is_empty());
 }

@@ -130,7 +130,7 @@ fn corrections_are_found_however_they_are_dated_and_labelled() {
     assert_eq!(column(&found, "line"), json!([5, 9, 11, 12, 13, 17, 21, 27, 35, 40, 45, 47, 50]));
     assert_eq!((&found[1]["day"], &found[1]["fix"]), (&json!("2026-04-18"), &json!("Remind the night before.")));
     assert_eq!((&found[6]["cause"], &found[7]["day"]), (&json!("deux tâches identiques"), &json!("2026-05-09")));
-    assert_eq!((&found[10]["fix"], &found[10]["rule"]), (&json!("Added it by hand."), &Value::Null));
+    assert_eq!((&found[10]["fix"], &found[10]["rule"]), (&json!("Added it by hand."), &json!(false)));
 }
 
 #[test]

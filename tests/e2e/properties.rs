@@ -84,7 +84,7 @@ proptest! {
     fn log_text_cannot_close_a_block_start_a_heading_or_become_a_formula(text in awkward_text()) {
         let event = |day| {
             json!({"kind": "correction", "origin": "human", "pattern": "p", "id": day, "day": day, "text": text, "fix": format!("{text}."),
-                   "rule": true, "job": text, "file": text, "cause": text, "project": text, "key": text})
+                   "job": text, "file": text, "cause": text, "project": text, "key": text})
         };
         let (home, events) = (Home::new(), jsonl(["2026-03-10", "2026-03-11", "2026-03-12"].map(event)));
         let report = home.pipe(&events, "recurrence-count | promote --memory AGENTS.md | render-md").ok().stdout;

@@ -164,9 +164,9 @@ pub struct Event {
     /// What was done about it, or should be.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
-    /// Whether `fix` is a rule for next time, and not a one-time repair.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub rule: bool,
+    /// Whether it gives a rule for next time; see [`Event::rule_text`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<bool>,
     /// What surrounds it: a note's heading, or what the agent had just done when it was corrected.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub context: Option<String>,
@@ -274,6 +274,19 @@ impl Event {
             (None, Some(Source::Notes | Source::Corrections | Source::Memory | Source::Review)) => true,
             (None, _) => self.kind == Kind::Correction || self.key.is_some(),
         }
+    }
+
+    /// The rule for next time that it gives. A reader says whether there is one. In a record made by hand, a `fix` is
+    /// one, and so is a person's correction.
+    pub fn rule_text(&self) -> Option<&str> {
+        let is_instruction = self.kind == Kind::Correction && self.origin == Some(Origin::Human);
+        let own = (self.kind == Kind::Lesson || is_instruction).then_some(self.text.as_str());
+        self.fix.as_deref().or(own).filter(|_| self.kind == Kind::Lesson || self.rule.unwrap_or(self.kind != Kind::Fix))
+    }
+
+    /// Whether it has a `fix` that is a rule, and not a one-time repair.
+    pub fn fix_is_rule(&self) -> bool {
+        self.fix.is_some() && self.rule_text().is_some()
     }
 
     /// A citation of it.

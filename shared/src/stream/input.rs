@@ -19,7 +19,7 @@ use crate::text::{self, Block, Blocks, TooLong};
 /// Small enough that a block's parsed records stay in the processor's cache.
 const BLOCK_BYTES: u64 = 96 << 10;
 const MAX_THREADS: usize = 4;
-const BLOCKS_AHEAD_PER_THREAD: usize = 3;
+const BLOCKS_AHEAD_PER_THREAD: usize = 2;
 
 /// Calls `each` with every record on stdin except the summaries, and returns those added up, with what went wrong here.
 pub fn read(mut each: impl FnMut(Line<'_>) -> Result<()>) -> Result<Summary> {
@@ -29,36 +29,42 @@ pub fn read(mut each: impl FnMut(Line<'_>) -> Result<()>) -> Result<Summary> {
 /// [`read`], where `prepare` does the work that needs no other record, such as parsing, on other threads.
 pub fn read_prepared<T: Send>(
     prepare: impl Fn(Line<'_>) -> Result<T, BadLine> + Sync,
-    mut each: impl FnMut(Line<'_>, T) -> Result<()>,
+    mut each: impl FnMut(Line<'_>, &mut T) -> Result<()>,
 ) -> Result<Summary> {
     anyhow::ensure!(!io::stdin().is_terminal(), "it reads records on stdin; see --help for a pipeline");
     let mut blocks = Blocks::new(BufReader::new(text::decoded(io::stdin().lock())), BLOCK_BYTES);
     let mut account = Account::default();
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
     std::thread::scope(|scope| {
-        let mut workers: Vec<(Sender<Option<String>>, Receiver<Prepared<T>>)> = Vec::new();
+        let mut workers: Vec<(Sender<Job<T>>, Receiver<Prepared<T>>)> = Vec::new();
         // The worker of each block that is under way, oldest first.
         let mut waiting = VecDeque::new();
         for worker in (0..threads).cycle() {
-            let Some(block) = blocks.next_block()? else { break };
+            let mut spent = None;
+            if waiting.len() == threads * BLOCKS_AHEAD_PER_THREAD {
+                waiting.pop_front();
+                account.take(spent.insert(workers[worker].1.recv()?), &mut each)?;
+            }
+            let text = match blocks.next_block()? {
+                Some(Block::Lines(text)) => Some(text.into_owned()),
+                Some(Block::TooLong) => None,
+                None => break,
+            };
             if worker == workers.len() {
-                let ((send_text, texts), (send_done, done), prepare) = (channel(), channel(), &prepare);
-                scope
-                    .spawn(move || texts.iter().try_for_each(|text| send_done.send(Prepared::new(text, prepare)).ok()));
-                workers.push((send_text, done));
+                let ((send_job, jobs), (send_done, done), prepare) = (channel::<Job<T>>(), channel(), &prepare);
+                scope.spawn(move || {
+                    jobs.iter().try_for_each(|Job { text, spent }| {
+                        drop(spent);
+                        send_done.send(Prepared::new(text, prepare)).ok()
+                    })
+                });
+                workers.push((send_job, done));
             }
-            workers[worker].0.send(match block {
-                Block::Lines(text) => Some(text.into_owned()),
-                Block::TooLong => None,
-            })?;
+            // A worker only stops when this loop has ended.
+            let _ = workers[worker].0.send(Job { text, spent });
             waiting.push_back(worker);
-            if waiting.len() >= threads * BLOCKS_AHEAD_PER_THREAD
-                && let Some(oldest) = waiting.pop_front()
-            {
-                account.take(workers[oldest].1.recv()?, &mut each)?;
-            }
         }
-        waiting.into_iter().try_for_each(|worker| account.take(workers[worker].1.recv()?, &mut each))
+        waiting.into_iter().try_for_each(|worker| account.take(&mut workers[worker].1.recv()?, &mut each))
     })?;
     Ok(account.own.checked_against(account.told, account.arrived))
 }
@@ -67,6 +73,13 @@ pub fn read_prepared<T: Send>(
 pub fn has_input() -> Result<bool> {
     let kind = File::from(io::stdin().as_fd().try_clone_to_owned()?).metadata()?.file_type();
     Ok((kind.is_fifo() || kind.is_file()) && !io::stdin().lock().fill_buf()?.is_empty())
+}
+
+struct Job<T> {
+    /// `None` is a line that was too long to keep.
+    text: Option<String>,
+    /// The worker's earlier block. Memory is freed much faster by the thread that allocated it.
+    spent: Option<Prepared<T>>,
 }
 
 /// A block, with what each of its lines is.
@@ -82,7 +95,6 @@ enum Parsed<T> {
 }
 
 impl<T> Prepared<T> {
-    /// `None` is a line that was too long to keep.
     fn new(text: Option<String>, prepare: &impl Fn(Line<'_>) -> Result<T, BadLine>) -> Self {
         let Some(text) = text else {
             return Self { text: String::new(), lines: vec![Err(BadLine(TooLong.to_string()))] };
@@ -138,25 +150,29 @@ struct Account {
 }
 
 impl Account {
-    fn take<T>(&mut self, block: Prepared<T>, each: &mut impl FnMut(Line<'_>, T) -> Result<()>) -> Result<()> {
-        for line in block.lines {
+    fn take<T>(
+        &mut self,
+        block: &mut Prepared<T>,
+        each: &mut impl FnMut(Line<'_>, &mut T) -> Result<()>,
+    ) -> Result<()> {
+        for line in &mut block.lines {
             self.number += 1;
             let bad = match line {
                 Ok(Parsed::Blank) => continue,
                 Ok(Parsed::Summary(summary)) => {
-                    self.told.get_or_insert_default().add(*summary);
+                    self.told.get_or_insert_default().add(std::mem::take(summary));
                     continue;
                 }
                 Ok(Parsed::Record { kind, span, value }) => {
-                    match each(Line { kind: &kind, json: &block.text[span] }, value) {
+                    match each(Line { kind, json: &block.text[span.clone()] }, value) {
                         Ok(()) => {
-                            self.arrived.add(&kind, 1);
+                            self.arrived.add(kind, 1);
                             continue;
                         }
-                        Err(error) => error.downcast::<BadLine>()?,
+                        Err(error) => error.downcast::<BadLine>()?.0,
                     }
                 }
-                Err(bad) => bad,
+                Err(bad) => bad.to_string(),
             };
             self.own.warn(Trouble::new(format!("skipped: {bad}")).at("stdin", Some(self.number)));
         }

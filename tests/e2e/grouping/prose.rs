@@ -113,7 +113,7 @@ fn different_stories_group_by_their_lesson_but_not_by_a_repair() {
 
 #[test]
 fn opposite_lessons_stay_apart() {
-    let taught = |day, text, fix| with(note(day, text), json!({"fix": fix, "rule": true}));
+    let taught = |day, text, fix| with(note(day, text), json!({"fix": fix}));
     let events = [taught(1, "Lost the lockfile", "Use pnpm, not npm"), taught(2, "CI broke", "Use npm, not pnpm")];
     assert_eq!(groups(&events), "ab");
 }

@@ -65,6 +65,8 @@ impl<'a> Sink<'a> {
         if !self.options.wants(event.kind) || self.options.is_too_old(event.time, event.day) {
             return;
         }
+        // Left out, it would mean a rule, as it does in a record made by hand.
+        event.rule = (event.fix.is_some() || event.kind == Kind::Correction).then_some(event.rule == Some(true));
         event.id = Some(id::event(id));
         event.file.get_or_insert_with(|| self.file.clone());
         if make_safe(&mut event) {

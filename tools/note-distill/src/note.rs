@@ -64,7 +64,7 @@ impl Note {
 
 /// What happened, why, and what to do, as one text; and the same without the labels added here, which are no cues.
 fn worded(event: &Event) -> (String, String) {
-    let parts = [("Cause", &event.cause), (if event.rule { "Rule" } else { "Fix" }, &event.fix)];
+    let parts = [("Cause", &event.cause), (if event.fix_is_rule() { "Rule" } else { "Fix" }, &event.fix)];
     let parts =
         parts.map(|(label, field)| Some((label, field.as_deref().filter(|field| !event.text.contains(field))?)));
     // The rule comes last, so a long story before it must not use up the entry.

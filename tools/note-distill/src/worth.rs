@@ -118,12 +118,12 @@ pub fn reasons(event: &Event, text: &str) -> Vec<Reason> {
     let has = |wanted: &[Reason]| wanted.iter().any(|reason| reasons.contains(reason));
     let (letters, has_code) = (letters(text), text.contains('`'));
     // A weak cue alone is everyday wording. Advice that gives its reason is a rule.
-    let is_rule = event.rule
+    let is_rule = event.fix_is_rule()
         || has(&[Reason::Advice])
             && (event.kind == Kind::Lesson || has(&[Reason::Explained]) || has_code && has(&[Reason::Limit]));
     let heading = event.context.as_deref().and_then(heading_reason);
     // The cause of one day's bug is of use later if it comes with what to do, or says how something always behaves.
-    let is_lasting = event.rule || event.fix.is_some() || has(&[Reason::Limit, Reason::Advice]);
+    let is_lasting = event.fix_is_rule() || event.fix.is_some() || has(&[Reason::Limit, Reason::Advice]);
     let by_form = [
         (event.cause.is_some() && is_lasting).then_some(Reason::Cause),
         is_rule.then_some(Reason::Rule),
@@ -142,7 +142,7 @@ pub fn reasons(event: &Event, text: &str) -> Vec<Reason> {
         }
     }
     // The story that leads up to a rule is no mark against the rule.
-    let tells_story = |reason: &Reason| event.rule && matches!(reason, Reason::Chatter | Reason::Episode);
+    let tells_story = |reason: &Reason| event.fix_is_rule() && matches!(reason, Reason::Chatter | Reason::Episode);
     reasons.retain(|reason| !(is_rule && *reason == Reason::Advice || tells_story(reason)));
     reasons.sort_by_key(|reason| -reason.points());
     reasons

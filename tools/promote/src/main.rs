@@ -25,7 +25,7 @@ use shared::cli::{self, Outcome};
 use shared::clock::Clock;
 use shared::ledger;
 use shared::record::{Finding, Frequency, Summary, Trouble};
-use shared::stream::{self, Output};
+use shared::stream::{self, Line, Output};
 
 use crate::command::Command;
 use crate::memory::Memory;
@@ -105,22 +105,23 @@ fn read(args: &Args, output: &mut Output) -> Result<(Vec<Finding>, Summary)> {
     // A damaged ledger is reported when it is read again, under the lock.
     let known: HashSet<String> = past::named_ids(&ledger::read().unwrap_or_default());
     let (mut findings, mut uncounted) = (Vec::new(), false);
-    let mut summary = stream::read(|line| {
-        if line.kind != "finding" {
+    let parse = |line: Line<'_>| (line.kind == "finding").then(|| line.parse::<Box<Finding>>()).transpose();
+    let mut summary = stream::read_prepared(parse, |line, parsed| {
+        let Some(finding) = parsed else {
             uncounted |= line.event_kind().is_some();
             return output.pass(line);
-        }
-        let mut finding = Finding { action: None, reason: None, lesson_since: None, news: false, ..line.parse()? };
+        };
+        (finding.action, finding.reason, finding.lesson_since, finding.news) = (None, None, None, false);
         let may_matter = findings.len() < HELD
-            || (finding.status == Frequency::Recurring && review::rule_of(&finding).is_some())
-            || (args.prune.is_some() && prune::is_one_off(&finding))
+            || (finding.status == Frequency::Recurring && review::rule_of(finding).is_some())
+            || (args.prune.is_some() && prune::is_one_off(finding))
             || finding.ids().any(|id| known.contains(id));
         if may_matter {
-            findings.push(finding);
+            findings.push(std::mem::take(&mut **finding));
             return Ok(());
         }
-        review::pass_over(&mut finding);
-        output.write(&finding)
+        review::pass_over(finding);
+        output.write(&**finding)
     })?;
     if uncounted && findings.is_empty() {
         summary.fail(Trouble::new("got events, not findings; put pattern-find | recurrence-count before promote"));

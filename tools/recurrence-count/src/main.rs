@@ -70,7 +70,7 @@ fn run(args: Args, clock: Clock) -> Result<Outcome> {
     let mut printer = Printer::new(args.csv);
     let prepare = |line: Line<'_>| Ok(line.event()?.map(Box::new));
     let mut summary = stream::read_prepared(prepare, |line, event| match event {
-        Some(mut event) => census.add(&mut event, line),
+        Some(event) => census.add(event, line),
         None => printer.pass(line),
     })?;
     summary.window = Some(window);

@@ -32,10 +32,10 @@ impl Remedies {
 
     pub fn add(&mut self, event: &Event) {
         let Some(by) = author(event) else { return };
-        let remedy = event.fix.as_deref().or(matches!(event.kind, Kind::Fix | Kind::Lesson).then_some(&event.text));
+        let remedy = event.rule_text().or(event.fix.as_deref()).or((event.kind == Kind::Fix).then_some(&event.text));
         let cited = Evidence { text: remedy.unwrap_or(&event.text).to_owned(), ..event.evidence() };
         match remedy.filter(|text| !text.trim().is_empty()) {
-            Some(text) if event.rule || event.kind == Kind::Lesson => {
+            Some(text) if event.rule_text().is_some() => {
                 self.rules.offer(Reverse(Rule { day: event.day, by, text: text.to_owned() }));
             }
             Some(_) => self.repairs.offer(Reverse((event.day, cited.clone()))),

@@ -258,7 +258,7 @@ impl ReviewFile {
             origin: Some(if marks.what_went_wrong == Some(Basis::Measured) { Origin::Tool } else { Origin::Agent }),
             // With nothing wrong, `why` holds things like "ran normally".
             cause: answer(&reflection.why).filter(|_| review.problem),
-            rule: fix.is_some(),
+            rule: fix.is_some().then_some(true),
             fix,
             job: Some(job),
             exit_code: metrics.exit_code,

@@ -54,7 +54,7 @@ impl Wording {
     pub fn new(event: &Event) -> Self {
         let text = clip(&event.text, MAX_CHARS);
         let instructs = matches!(event.kind, Kind::Correction | Kind::Lesson);
-        let rule = event.fix.as_deref().filter(|_| event.rule);
+        let rule = event.fix.as_deref().filter(|_| event.fix_is_rule());
         let (mut ordered, story) = told(&text);
         let own: Bag = ordered.iter().copied().chain(event.cause.iter().flat_map(|cause| terms_of(cause))).collect();
         let beside = [&event.context, &event.fix, &event.job].into_iter().flatten().map(String::as_str);

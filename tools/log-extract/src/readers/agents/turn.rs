@@ -119,7 +119,7 @@ impl Turn {
         if let Some(correction) = heard.correction {
             let fix = correction.instruction.filter(|_| is_owner);
             let event = Event {
-                rule: fix.is_some(),
+                rule: Some(fix.is_some()),
                 fix,
                 undone: correction.undone,
                 context: earlier.context.clone(),

@@ -212,7 +212,7 @@ impl Writer<'_, '_> {
             fix: Some(repair),
             ..event.clone()
         });
-        event.rule = rule.is_some();
+        event.rule = Some(rule.is_some());
         event.fix = rule.or(repair);
         for event in [Some(event), tried].into_iter().flatten() {
             self.emit(event, entry);

@@ -70,7 +70,11 @@ pub fn full(finding: &Finding, style: &Style<'_>) -> [String; 3] {
 pub fn brief(finding: &Finding, style: &Style<'_>) -> String {
     let mut item = format!("- {}\n  - {}", title(finding), figures(finding, style));
     if finding.reason.is_some() && (finding.lesson_since.is_some() || finding.count > 1) && !finding.is_ad_hoc() {
-        let _ = write!(item, " · {}", reason(finding));
+        let _ = write!(
+            item,
+            " · {}",
+            reason(finding).trim_start_matches(&format!("{} so far; ", counted(finding.count, "incident")))
+        );
     }
     if finding.fix.as_ref().is_some_and(|fix| *fix != finding.text) {
         let _ = write!(item, "\n  - {}", fix(finding));
