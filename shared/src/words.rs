@@ -61,14 +61,14 @@ impl Words {
 pub struct Phrases {
     automaton: AhoCorasick,
     /// Per pattern: whether a word may go on before it, and after it.
-    open_ends: Vec<(bool, bool)>,
+    open_ends: Vec<(usize, (bool, bool))>,
 }
 
 impl Phrases {
     /// A matcher for these phrases, which are written in lower case.
     pub fn new<'a>(phrases: impl IntoIterator<Item = &'a str>) -> Self {
         let (mut patterns, mut open_ends) = (Vec::new(), Vec::new());
-        for phrase in phrases {
+        for (index, phrase) in phrases.into_iter().enumerate() {
             let bare = phrase.trim_matches('*');
             let open = |starred: bool, edge: Option<char>| starred || !edge.is_some_and(is_word_char);
             let ends = (
@@ -77,7 +77,7 @@ impl Phrases {
             );
             for spelling in spellings(bare) {
                 patterns.push(spelling);
-                open_ends.push(ends);
+                open_ends.push((index, ends));
             }
         }
         let automaton =
@@ -110,11 +110,16 @@ impl Phrases {
     }
 
     fn hits<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+        self.matches(text).map(|(_, range)| range)
+    }
+
+    /// Every hit, overlapping ones too, with the index of its phrase.
+    pub fn matches<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, Range<usize>)> + 'a {
         self.automaton.find_overlapping_iter(text).filter_map(|hit| {
-            let (open_before, open_after) = self.open_ends[hit.pattern().as_usize()];
+            let (index, (open_before, open_after)) = self.open_ends[hit.pattern().as_usize()];
             let starts = open_before || !text[..hit.start()].ends_with(is_word_char);
             let ends = open_after || !text[hit.end()..].starts_with(is_word_char);
-            (starts && ends).then(|| hit.range())
+            (starts && ends).then(|| (index, hit.range()))
         })
     }
 }

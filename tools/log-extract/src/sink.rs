@@ -101,6 +101,10 @@ impl<'a> Sink<'a> {
         &mut self.batch.summary
     }
 
+    pub fn pass_on(&mut self, batch: Batch) {
+        self.flush();
+        (self.send)(batch);
+    }
     pub fn flush(&mut self) {
         (self.send)(std::mem::take(&mut self.batch));
     }

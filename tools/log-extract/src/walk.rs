@@ -138,6 +138,7 @@ impl Walk<'_> {
         let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         match FORMATS.iter().map(|format| (format.in_walk)(&absolute)).find(|claim| *claim != Claim::Pass) {
             Some(Claim::Open) => None,
+            Some(Claim::OpenAtTop(reason)) => (entry.depth() > 1).then_some(reason),
             Some(Claim::Skip(reason)) => Some(reason),
             _ => Some("not a log or note"),
         }

@@ -47,6 +47,8 @@ pub struct Format {
 pub enum Claim {
     /// Open it. Whichever format recognises the content reads it.
     Open,
+    /// Open it only in a folder that was named itself; deeper down leave it, for this reason.
+    OpenAtTop(&'static str),
     /// Leave it, for this reason.
     Skip(&'static str),
     /// Not this format's concern.

@@ -19,6 +19,11 @@ pub fn alarms(page: &mut Page, summary: &Summary) {
     if let Some(why) = &summary.partial {
         page.add(format!("**Coverage is partial:** {}. Nothing is concluded from absence.", inline(why, 200)));
     }
+    let of_the_model: Vec<Trouble> =
+        summary.warnings.iter().filter(|warning| is_of_the_model(warning)).cloned().collect();
+    if !of_the_model.is_empty() {
+        page.add(list(&of_the_model));
+    }
     page.news |= !summary.errors.is_empty() || summary.partial.is_some();
 }
 
@@ -30,6 +35,7 @@ pub fn footer(page: &mut Page, summary: &Summary) {
         }
     }
     page.news |= !summary.notices.is_empty();
+    let warnings: Vec<Trouble> = summary.warnings.iter().filter(|warning| !is_of_the_model(warning)).cloned().collect();
     let filters = &summary.filters;
     let narrowed: Vec<String> = (filters.since.iter().map(|day| format!("since {day}")))
         .chain(filters.kind.iter().map(|kind| format!("kind {}", inline(kind, 40))))
@@ -38,10 +44,15 @@ pub fn footer(page: &mut Page, summary: &Summary) {
     let mut lines = vec![format!("Read {}, {}", files(&summary.read), counted(summary.lines, "line"))];
     lines.extend((summary.skipped.total() > 0).then(|| format!("Skipped {}", files(&summary.skipped))));
     lines.extend((!narrowed.is_empty()).then(|| format!("Only {}", narrowed.join(", "))));
-    if summary.read.total() > 0 || summary.skipped.total() > 0 || !summary.warnings.is_empty() {
+    if summary.read.total() > 0 || summary.skipped.total() > 0 || !warnings.is_empty() {
         page.add("## What was read");
-        page.add(lines.iter().map(|line| format!("- {line}.\n")).collect::<String>() + &list(&summary.warnings));
+        page.add(lines.iter().map(|line| format!("- {line}.\n")).collect::<String>() + &list(&warnings));
     }
+}
+
+/// A model that was down changes what the report can say, so it stands at the top. A bad line does not.
+fn is_of_the_model(warning: &Trouble) -> bool {
+    warning.tool == "llm-critic" && warning.file.is_none()
 }
 
 fn files(counts: &Counts) -> String {

@@ -51,7 +51,10 @@ pub fn report_watching(clock: &Clock, mut watch: impl FnMut(Line<'_>) -> Result<
         Box::<tasks::Tasks>::default(),
         Box::<others::Others>::default(),
     ];
-    let summary = stream::read(|line| {
+    // task-due starts a pipeline of its own, and writes no summary.
+    let mut only_due_tasks = true;
+    let mut summary = stream::read(|line| {
+        only_due_tasks &= line.kind == "task" && line.json.contains(r#""due":"#);
         watch(line)?;
         for section in &mut sections {
             if section.take(line)? {
@@ -60,6 +63,7 @@ pub fn report_watching(clock: &Clock, mut watch: impl FnMut(Line<'_>) -> Result<
         }
         Ok(())
     })?;
+    summary.partial.take_if(|_| only_due_tasks && summary.read.total() == 0 && summary.errors.is_empty());
     let mut page = Page::default();
     page.add(format!("# Thrice report, {}", clock.today()));
     coverage::alarms(&mut page, &summary);
