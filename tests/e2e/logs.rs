@@ -236,6 +236,8 @@ fn a_claim_after_a_failure_that_nothing_made_good_is_a_false_success() {
         &["03:00:00 [digest] ERROR feed fetch failed", "03:00:30 [digest] Mail sent successfully"],
         &["03:00:00 [w] ERROR gateway not responding", "03:00:01 [w] Gateway healthy"],
         &["03:00:00 [b] ERROR /mnt/x not mounted", "03:00:01 [b] restarting postgres", "03:00:09 [b] Backup complete"],
+        &["03:00:00 [b] ERROR failed to fall back to the mirror", "03:00:01 [b] Sync complete"],
+        &["03:00:00 [b] ERROR mounting /mnt/x: no such device", "03:00:01 [b] Backup complete"],
         &["03:00:00 [b] ERROR fallback to mirror failed", "03:00:01 [b] Sync complete"],
     ] {
         assert_eq!(signs(lines), ["false-success"; 3], "{lines:?}");

@@ -97,7 +97,7 @@ impl Meaning {
         self.says == Says::Failure && self.remedy == Some(Remedy::Tolerated)
     }
 
-    /// In a failure's own line only what follows the failure counts: "restart failed" mends nothing.
+    /// In a failure's own line only a clause after the failure counts: "could not fall back" mends nothing.
     fn take_remedy(&mut self, cue: Cue, before: &str, after: &str) {
         let remedy = match cue {
             Cue::Failure | Cue::Trouble | Cue::GivingUp if self.remedy != Some(Remedy::Tolerated) => {
@@ -109,8 +109,13 @@ impl Meaning {
             Cue::Repaired if self.says != Says::Failure && (opens(before) || closes(after)) => Remedy::Repaired,
             _ => return,
         };
+        let is_apart = match remedy {
+            Remedy::Tolerated => true,
+            Remedy::Fallback if opens(before) => true,
+            _ => self.says != Says::Failure || ends_a_clause(before),
+        };
         let is_asked = after.contains('?') || is_looked_for(before, after);
-        if !is_asked && !has_none_before(before) && !is_part_of_a_name(before, after) {
+        if is_apart && !is_asked && !has_none_before(before) && !is_part_of_a_name(before, after) {
             self.remedy = Some(remedy);
         }
     }
@@ -197,6 +202,15 @@ fn is_part_of_a_name(before: &str, after: &str) -> bool {
 
 fn opens(before: &str) -> bool {
     !before.contains(char::is_alphanumeric)
+}
+
+/// Korean, Chinese and Japanese put the verb last, so there the mark may be anywhere.
+fn ends_a_clause(before: &str) -> bool {
+    const MARKS: [char; 11] = [',', ';', '.', '(', '-', '—', '–', '→', '，', '、', '。'];
+    let before = before.trim_end();
+    before.ends_with(MARKS)
+        || ["and", "so", "now"].iter().any(|word| strip_last_word(before, word).is_some())
+        || (before.ends_with(is_cjk) && before.contains(MARKS))
 }
 
 /// Whether the statement ends here, but for details such as `in 3 s` or `(12 files)`.
