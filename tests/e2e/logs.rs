@@ -422,6 +422,16 @@ fn a_walk_leaves_data_and_binary_files_alone() {
 }
 
 #[test]
+fn the_gateways_log_is_read_only_when_it_or_its_folder_is_named() {
+    let home = Home::new();
+    for name in ["openclaw-2026-03-10.log", "openclaw-work-2026-03-10.1.log", "openclaw-backup.log"] {
+        home.write(&format!("w/logs/{name}"), "ERROR no route\n");
+    }
+    let failures = |path| home.run(&format!("log-extract {path}")).ok().of("failure").len();
+    assert_eq!(["w", "w/logs", "w/logs/openclaw-2026-03-10.log"].map(failures), [1, 3, 1]);
+}
+
+#[test]
 fn our_own_output_appended_to_a_log_is_no_evidence() {
     let home = Home::new();
     home.write("a.log", nightly(&["03:00:00 ERROR db timeout"]));

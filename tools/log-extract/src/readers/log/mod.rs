@@ -47,7 +47,13 @@ pub static CSV: Format = Format {
 
 pub static TEXT: Format = Format {
     name: "text",
-    in_walk: |path| open_if(name::is_of_a_log(path)),
+    in_walk: |path| {
+        if name::is_of_the_gateway(path) {
+            Claim::OpenAtTop("OpenClaw's gateway log, read only when it or its folder is named")
+        } else {
+            open_if(name::is_of_a_log(path))
+        }
+    },
     recognises: text::recognises,
     read: |input, sink| text::read(input, sink, text::Expected::Anything),
 };

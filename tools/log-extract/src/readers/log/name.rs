@@ -33,6 +33,16 @@ pub fn is_of_a_log(path: &Path) -> bool {
         || (in_log_folder && (has_extension(path, &["txt", "out"]) || !name.contains('.')))
 }
 
+/// `openclaw-2026-03-04.log`, also with a profile before the date or a rotation's number after it.
+pub fn is_of_the_gateway(path: &Path) -> bool {
+    let name = plain_name(path);
+    let stem = name.split('.').next().unwrap_or_default();
+    let date = stem.len().checked_sub("2026-03-04".len()).and_then(|at| stem.get(at..));
+    name.starts_with("openclaw-")
+        && has_extension(path, &["log"])
+        && date.is_some_and(|date| date.parse::<NaiveDate>().is_ok())
+}
+
 /// The job that a log belongs to: `backup` for `backup-2026-03-04.log` and for `backup/2026-03-04.log`.
 pub fn job(path: &Path) -> Option<String> {
     let name = plain_name(path);
