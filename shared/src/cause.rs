@@ -1,6 +1,8 @@
 //! Finds the line of a program's output that says why it failed. The wordings are in `words/<language>/cause.txt`.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
@@ -10,15 +12,67 @@ use crate::words::{Phrases, Words};
 static LANGUAGES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/words");
 static WORDS: Words = Words::new(&LANGUAGES, "cause");
 
-/// Every wording that can give a line a rank, so that one scan finds the few lines worth a closer look.
-static SUSPECT: LazyLock<Phrases> = LazyLock::new(|| {
-    Phrases::new(["reason", "label", "failure", "wrap-up"].into_iter().flat_map(|section| WORDS.entries(section)))
+/// A section of the word lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Wording {
+    Reason,
+    Label,
+    Failure,
+    WrapUp,
+    Aside,
+    Healthy,
+}
+
+const SECTIONS: [(&str, Wording); 6] = [
+    ("reason", Wording::Reason),
+    ("label", Wording::Label),
+    ("failure", Wording::Failure),
+    ("wrap-up", Wording::WrapUp),
+    ("aside", Wording::Aside),
+    ("healthy", Wording::Healthy),
+];
+/// The wordings that can give a line a rank.
+const SUSPECT: [Wording; 4] = [Wording::Reason, Wording::Label, Wording::Failure, Wording::WrapUp];
+
+/// All sections in one automaton, since building one takes longer than a night's searching with it.
+static PHRASES: LazyLock<(Phrases, Vec<Wording>)> = LazyLock::new(|| {
+    let entries = |(section, wording)| WORDS.entries(section).map(move |phrase| (phrase, wording));
+    let (phrases, wordings): (Vec<_>, _) = SECTIONS.into_iter().flat_map(entries).unzip();
+    (Phrases::new(phrases), wordings)
 });
-static REASON: LazyLock<Phrases> = LazyLock::new(|| WORDS.phrases("reason"));
-static LABEL: LazyLock<Phrases> = LazyLock::new(|| WORDS.phrases("label"));
-static WRAP_UP: LazyLock<Phrases> = LazyLock::new(|| WORDS.phrases("wrap-up"));
-static ASIDE: LazyLock<Phrases> = LazyLock::new(|| WORDS.phrases("aside"));
-static HEALTHY: LazyLock<Phrases> = LazyLock::new(|| WORDS.phrases("healthy"));
+
+/// The wordings in a line: the earliest first, and of those the longest.
+struct Found(Vec<(Wording, Range<usize>)>);
+
+impl Found {
+    fn of(line: &str) -> Self {
+        let (phrases, wordings) = &*PHRASES;
+        let mut hits: Vec<_> = phrases.matches(line).map(|(index, range)| (wordings[index], range)).collect();
+        hits.sort_unstable_by_key(|(_, range)| (range.start, Reverse(range.end)));
+        Self(hits)
+    }
+
+    /// Where these wordings are, without overlaps.
+    fn places(&self, wanted: &[Wording]) -> impl Iterator<Item = &Range<usize>> {
+        let mut end = 0;
+        let all = self.0.iter().filter(|(wording, _)| wanted.contains(wording)).map(|(_, range)| range);
+        all.filter(move |range| {
+            let is_clear = range.start >= end;
+            if is_clear {
+                end = range.end;
+            }
+            is_clear
+        })
+    }
+
+    fn has(&self, wanted: Wording) -> bool {
+        self.0.iter().any(|(wording, _)| *wording == wanted)
+    }
+
+    fn starts_at(&self, wanted: Wording, start: usize) -> bool {
+        self.0.iter().any(|(wording, range)| *wording == wanted && range.start == start)
+    }
+}
 
 /// How well a line explains a failure, from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,25 +94,35 @@ enum Rank {
 /// Of equally good lines it is the last, since a program outlives the errors before it. Colour codes hide words, so
 /// pass [`without_colour`] output.
 pub fn line(output: &str) -> Option<&str> {
-    lines(output).filter_map(|line| Some((rank(line)?, line))).max_by_key(|(rank, _)| *rank).map(|(_, line)| line)
+    let mut best: Option<(Rank, &str)> = None;
+    for line in lines(output).rev() {
+        let to_beat = best.map(|(rank, _)| rank);
+        // Only an exception outranks an explained error, which spares most of a long output the search.
+        if to_beat < Some(Rank::Explained) || names_exception(line) {
+            best = rank(line, &Found::of(line)).filter(|rank| Some(*rank) > to_beat).map(|rank| (rank, line)).or(best);
+        }
+    }
+    best.map(|(_, line)| line)
 }
 
 /// Whether the line has the form of a program's own error message (`fatal: …`, `curl: … refused`, `KeyError: …`), and
 /// does not merely hold an error word. That is the evidence needed where no exit code says that something failed.
 pub fn is_error_message(line: &str) -> bool {
     let line = line.trim();
-    let Some(rank) = rank(line) else { return false };
+    let found = Found::of(line);
+    let Some(rank) = rank(line, &found) else { return false };
     let opening = line.trim_start_matches(|c: char| !c.is_alphanumeric());
     // `main.go:12: return err` is a search hit, so a speaker's name has no colon of its own.
     let after_speaker = line.split_once(": ").filter(|(name, _)| !name.contains([' ', ':', '"', '\'', '(']));
-    LABEL.strip_prefix(opening).is_some()
+    found.starts_at(Wording::Label, line.len() - opening.len())
         || names_exception(opening)
         || after_speaker.is_some_and(|(_, rest)| rank >= Rank::LabelOrReason || rest.starts_with("***"))
 }
 
 /// Whether the line says that something failed, and is no warning, stack frame or count of zero.
 pub fn tells_of_failure(line: &str) -> bool {
-    rank(line.trim()).is_some()
+    let line = line.trim();
+    rank(line, &Found::of(line)).is_some()
 }
 
 /// The text without the escape sequences that colour it at a terminal.
@@ -72,30 +136,28 @@ pub fn without_colour(text: &str) -> Cow<'_, str> {
 }
 
 /// A progress bar redraws its line after a bare carriage return.
-fn lines(output: &str) -> impl Iterator<Item = &str> {
+fn lines(output: &str) -> impl DoubleEndedIterator<Item = &str> {
     output.lines().flat_map(|line| line.split('\r')).map(str::trim)
 }
 
-fn rank(line: &str) -> Option<Rank> {
-    if !SUSPECT.is_in(line) || is_aside(line) {
-        return None;
-    }
-    let healthy = HEALTHY.find_all(line);
-    let is_denied = |at: usize| {
-        let next = healthy.partition_point(|range| range.end <= at);
-        healthy.get(next).is_some_and(|range| range.contains(&at))
+fn rank(line: &str, found: &Found) -> Option<Rank> {
+    let mut healthy = found.places(&[Wording::Healthy]).peekable();
+    let is_denied = |hit: &Range<usize>| {
+        while healthy.next_if(|range| range.end <= hit.start).is_some() {}
+        healthy.peek().is_some_and(|range| range.contains(&hit.start))
     };
-    if !healthy.is_empty() && SUSPECT.find_all(line).iter().all(|hit| is_denied(hit.start)) {
+    if found.places(&SUSPECT).all(is_denied) || is_aside(line, found) {
         return None;
     }
     // A heading such as `Caused by:` or `npm ERR!` only announces the cause.
-    let has_label = LABEL.find_all(line).first().map(|label| line[label.end..].contains(char::is_alphanumeric));
-    Some(match (names_exception(line), has_label, REASON.is_in(line)) {
+    let has_label =
+        found.places(&[Wording::Label]).next().map(|label| line[label.end..].contains(char::is_alphanumeric));
+    Some(match (names_exception(line), has_label, found.has(Wording::Reason)) {
         (true, _, true) => Rank::ExceptionWithReason,
         (_, Some(true), true) => Rank::Explained,
         (_, _, true) => Rank::LabelOrReason,
         (_, Some(false), _) => Rank::WrapUp,
-        _ if WRAP_UP.is_in(line) => Rank::WrapUp,
+        _ if found.has(Wording::WrapUp) => Rank::WrapUp,
         (true, ..) => Rank::Explained,
         (_, Some(true), _) => Rank::LabelOrReason,
         _ => Rank::Failure,
@@ -103,14 +165,20 @@ fn rank(line: &str) -> Option<Rank> {
 }
 
 /// A warning, a stack frame, a passing test, or source code that a compiler quotes (`12 | bail!("failed")`).
-fn is_aside(line: &str) -> bool {
+fn is_aside(line: &str, found: &Found) -> bool {
     let is_quoted_source = line.trim_start_matches(|c: char| c.is_ascii_digit() || " >".contains(c)).starts_with('|');
-    is_quoted_source || line.ends_with("... ok") || ASIDE.strip_prefix(line.trim_start_matches(['[', '('])).is_some()
+    let start = line.len() - line.trim_start_matches(['[', '(']).len();
+    is_quoted_source || line.ends_with("... ok") || found.starts_at(Wording::Aside, start)
 }
 
-/// `KeyError: 'id'`, `java.io.IOException: closed`, also after pytest's `E`.
-fn names_exception(line: &str) -> bool {
-    let name = line.trim_start_matches("E ").trim_start().split_once(": ").map_or("", |(name, _)| name);
+/// Whether the line starts as `KeyError: 'id'` or `java.io.IOException: closed` do, also after pytest's `E`.
+pub fn names_exception(line: &str) -> bool {
+    let name = line
+        .trim_start_matches("E ")
+        .trim_start()
+        .split_once(':')
+        .filter(|(_, rest)| rest.starts_with(' '))
+        .map_or("", |(name, _)| name);
     let kind = name.strip_suffix("Error").or_else(|| name.strip_suffix("Exception"));
     kind.is_some_and(|kind| !kind.is_empty() && kind.chars().all(|c| c.is_ascii_alphanumeric() || "._$".contains(c)))
 }

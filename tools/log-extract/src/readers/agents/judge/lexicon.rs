@@ -5,18 +5,16 @@
 //! different layers may overlap, as "no," and ", use" do. The section `nothing` is in every layer, only to outweigh.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 
-use foldhash::HashMap;
 use shared::words::{Phrases, Words};
 
 /// Phrases, each of which is one or more kinds of cue.
 pub struct Lexicon<C> {
-    layers: Vec<Layer<C>>,
-}
-
-struct Layer<C> {
     phrases: Phrases,
-    cues: HashMap<&'static str, Vec<C>>,
+    /// Per phrase: its layer and its cue, or `None` for one that only outweighs.
+    meanings: Vec<Option<(usize, C)>>,
+    layers: usize,
 }
 
 /// A sentence and its cues.
@@ -35,27 +33,34 @@ impl<C: Copy + PartialEq> Sentence<'_, C> {
     }
 }
 
-impl<C: Copy> Layer<C> {
-    fn new(words: Words, sections: &[(&str, C)]) -> Self {
-        let (mut phrases, mut cues) = (Vec::from_iter(words.entries("nothing")), HashMap::<_, Vec<C>>::default());
-        for &(section, cue) in sections {
-            for phrase in words.entries(section) {
-                phrases.push(phrase);
-                cues.entry(phrase.trim_matches('*')).or_default().push(cue);
-            }
-        }
-        Self { phrases: Phrases::new(phrases), cues }
-    }
-
-    fn cues_in(&self, marked: &str) -> impl Iterator<Item = C> {
-        let found = self.phrases.find_all(marked).into_iter();
-        found.filter_map(|hit| self.cues.get(&*marked[hit].to_lowercase().replace('’', "'"))).flatten().copied()
-    }
-}
-
 impl<C: Copy> Lexicon<C> {
     pub fn new(words: Words, layers: &[&[(&str, C)]]) -> Self {
-        Self { layers: layers.iter().map(|sections| Layer::new(words, sections)).collect() }
+        let mut entries: Vec<_> = words.entries("nothing").map(|phrase| (phrase, None)).collect();
+        for (layer, sections) in layers.iter().enumerate() {
+            for &(section, cue) in *sections {
+                entries.extend(words.entries(section).map(|phrase| (phrase, Some((layer, cue)))));
+            }
+        }
+        let (phrases, meanings): (Vec<_>, _) = entries.into_iter().unzip();
+        Self { phrases: Phrases::new(phrases), meanings, layers: layers.len() }
+    }
+
+    fn cues_in(&self, marked: &str) -> Vec<C> {
+        let mut hits: Vec<_> = self.phrases.matches(marked).collect();
+        hits.sort_unstable_by_key(|(_, range)| (range.start, Reverse(range.end)));
+        let mut cues = Vec::new();
+        for layer in 0..self.layers {
+            let mut kept = &(0..0);
+            for (index, range) in &hits {
+                let meaning = self.meanings[*index];
+                // One phrase may be in several sections.
+                if meaning.is_none_or(|(own, _)| own == layer) && (range.start >= kept.end || range == kept) {
+                    kept = range;
+                    cues.extend(meaning.map(|(_, cue)| cue));
+                }
+            }
+        }
+        cues
     }
 
     /// The writer's own sentences: not code blocks, nor quoted lines.
@@ -73,8 +78,7 @@ impl<C: Copy> Lexicon<C> {
             marked.clear();
             marked.push('^');
             marked.extend(body.split(['*', '`']).chain(["$"]));
-            let cues = self.layers.iter().flat_map(|layer| layer.cues_in(&marked));
-            (!body.is_empty()).then(|| Sentence { text, cues: cues.collect() })
+            (!body.is_empty()).then(|| Sentence { text, cues: self.cues_in(&marked) })
         })
     }
 }
