@@ -33,7 +33,7 @@ fn a_refusal_is_told_from_a_fault_and_a_reply_s_tokens_count_once() {
 #[test]
 fn replayed_and_forked_history_counts_once() {
     let (home, correction) = (Home::new(), entry("u1", "user", json!("No, use uv.")));
-    home.write(".claude/projects/-srv/a.jsonl", jsonl([correction.clone(), correction.clone()]));
+    home.write(".claude/projects/-srv/a.jsonl", jsonl(vec![correction.clone(); 3]));
     home.write(".claude/projects/-srv/fork.jsonl", jsonl([correction]));
     home.write(".claude/history.jsonl", "{\"display\":\"ERROR: No, use uv.\"}\n");
     assert_eq!(field(&home.run("log-extract .claude").ok().records(), "kind"), json!(["turn", "correction"]));

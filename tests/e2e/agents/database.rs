@@ -81,6 +81,17 @@ fn a_session_of_many_pages_is_read_whole_and_since_skips_old_rows() {
 }
 
 #[test]
+fn sessions_come_out_in_the_order_of_their_ids_whichever_is_read_first() {
+    let home = Home::new();
+    let (connection, ids) = (database(&home, AGENT, TRANSCRIPTS), (100..180).map(|n| format!("s{n}")));
+    insert(&connection, &(0..600).fold(Session::new("long", 12), |session, _| session.user("Hello.")));
+    ids.clone().rev().for_each(|id| insert(&connection, &Session::new(&id, 12).user("Hello.")));
+    let expected: Vec<_> =
+        vec!["long".to_owned(); 600].into_iter().chain(ids).map(|id| format!("{AGENT}#{id}")).collect();
+    assert_eq!(field(&home.run("log-extract .openclaw").ok().of("turn"), "file"), json!(expected));
+}
+
+#[test]
 fn a_deleted_session_is_read_from_its_archive_row() {
     let home = Home::new();
     let schema =

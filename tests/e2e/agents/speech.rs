@@ -31,6 +31,16 @@ fn a_correction_with_an_instruction_is_its_own_rule() {
 }
 
 #[test]
+fn a_reply_without_calls_can_be_corrected_too() {
+    for (words, rule) in [("No, use uv.", "use uv."), ("아니, pip 말고 uv 써", "pip 말고 uv 써")] {
+        for reply in ["Added.", "Run pip install rich."] {
+            let run = Session::new("a", 12).user("Add a chart").reply(reply).user(words).events();
+            assert_eq!(run.one("correction")["fix"], rule, "{reply}");
+        }
+    }
+}
+
+#[test]
 fn a_correction_that_would_mean_nothing_tomorrow_has_no_rule() {
     let messages = [
         "That's wrong.",
@@ -83,6 +93,21 @@ fn a_correction_is_about_the_last_turn_that_the_person_saw() {
 }
 
 #[test]
+fn a_correction_has_the_command_that_it_names_or_the_only_one() {
+    let (pip, commit) = ("pip install rich", "git commit -m wip");
+    for (commands, words, expected) in [
+        ([pip, "git status"], "No, use uv.", json!(pip)),
+        ([pip, commit], "No, use uv, not pip.", json!(pip)),
+        ([commit, pip], "Don't use emojis in commits", json!(commit)),
+        ([pip, commit], "No, use uv.", Value::Null),
+    ] {
+        let session =
+            commands.iter().fold(Session::new("a", 12).user("Go."), |session, command| session.exec(command, 0, ""));
+        assert_eq!(session.reply("Installed.").user(words).events().one("correction")["command"], expected, "{words}");
+    }
+}
+
+#[test]
 fn work_left_for_later_is_a_task() {
     let tasks = ["Look into the slow backup tonight.", "로그 정리 해둬", "今晚帮我查一下备份", "後でログを調べて"];
     let others =
@@ -90,6 +115,19 @@ fn work_left_for_later_is_a_task() {
     let events = heard("Installed.", &[tasks, others].concat()).of("task");
     assert_eq!(field(&events, "text"), json!(tasks));
     assert_eq!((&events[0]["done"], &events[0]["project"]), (&Value::Bool(false), &json!("shop")));
+}
+
+#[test]
+fn a_task_that_only_points_at_its_subject_takes_it_along() {
+    let cases = [
+        ("The checkout page is slow. Look into it later.", "The checkout page is slow. Look into it later."),
+        ("Thanks. Look into this tonight", "Look into this tonight (about: Install it.)"),
+        ("해둬", "해둬 (about: Install it.)"),
+        ("That worked. Let's leave the migration for later.", "Let's leave the migration for later."),
+        ("Let's postpone the upgrade.", "Let's postpone the upgrade."),
+    ];
+    let tasks = heard("Installed.", &cases.map(|case| case.0)).of("task");
+    assert_eq!(field(&tasks, "text"), json!(cases.map(|case| case.1)));
 }
 
 #[test]

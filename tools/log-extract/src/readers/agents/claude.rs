@@ -9,7 +9,7 @@ use shared::id;
 use shared::record::Origin;
 
 use super::conversation::{Conversation, Place, Request};
-use super::json::{self, Arguments, Block, Content, Text};
+use super::json::{self, Block, Content, Text};
 use super::judge::Ending;
 use super::transcript::Dialect;
 
@@ -84,7 +84,7 @@ pub struct Session {
 }
 
 impl Dialect for Session {
-    fn is_worth_parsing(line: &str) -> bool {
+    fn is_worth_parsing(&self, line: &str) -> bool {
         static ROLES: LazyLock<[Finder<'_>; 2]> = LazyLock::new(|| [r#""user""#, r#""assistant""#].map(Finder::new));
         match json::leading_type(line) {
             Some(kind) => matches!(kind, "user" | "assistant"),
@@ -131,7 +131,7 @@ impl Session {
     fn assistant(&mut self, message: &Message<'_>, place: Place, conversation: &mut Conversation<'_, '_>) {
         conversation.says(place, json::joined(message.content.texts()));
         for block in message.content.blocks.iter().filter(|block| block.r#type == "tool_use") {
-            conversation.call(place, &block.id, &block.name, Arguments::subject_of(block.input).as_deref());
+            conversation.call(place, &block.id, &block.name, block.input.0.subject().as_deref());
         }
         let Some(usage) = &message.usage else { return };
         // Each block of a reply is a line of its own, and repeats the usage of the whole reply so far.
@@ -189,11 +189,11 @@ fn user(entry: &Entry<'_>, content: &Content<'_>, place: Place, conversation: &m
 
 fn result(entry: &Entry<'_>, block: &Block<'_>, place: Place, conversation: &mut Conversation<'_, '_>) {
     if block.is_error != Some(true) {
-        let start = block.content.map_or("", |content| content.raw()).as_bytes();
-        let start = String::from_utf8_lossy(&start[..start.len().min(100)]);
-        let is_running = ["Command running in background", "moved to the background", "Async agent launched"]
-            .iter()
-            .any(|mark| start.contains(mark));
+        static RUNNING: LazyLock<[Finder<'_>; 3]> = LazyLock::new(|| {
+            ["Command running in background", "moved to the background", "Async agent launched"].map(Finder::new)
+        });
+        let content = block.content.map_or("", |content| content.raw()).as_bytes();
+        let is_running = RUNNING.iter().any(|mark| mark.find(&content[..content.len().min(100)]).is_some());
         let ending = if is_running { Ending::Background(block.id.to_string()) } else { Ending::Exited(0) };
         return conversation.result(place, &block.id, "tool", ending, || json::text(block.content));
     }

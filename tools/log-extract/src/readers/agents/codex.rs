@@ -1,7 +1,9 @@
 //! Codex CLI's rollout files: the older style, the one with `item_completed`, and code mode.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use serde::Deserialize;
 use shared::id;
 use shared::record::Origin;
@@ -93,9 +95,12 @@ pub struct Rollout {
 }
 
 impl Dialect for Rollout {
-    fn is_worth_parsing(line: &str) -> bool {
+    fn is_worth_parsing(&self, line: &str) -> bool {
+        static TYPE: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(r#""type":""#));
         let start = line.get(..120).unwrap_or(line);
-        !start.split(r#""type":""#).skip(1).any(|rest| IGNORED.contains(&rest.split('"').next().unwrap_or(rest)))
+        let mut kinds =
+            TYPE.find_iter(start.as_bytes()).filter_map(|at| start[at + TYPE.needle().len()..].split('"').next());
+        !kinds.any(|kind| IGNORED.contains(&kind) || (kind == "token_count" && self.has_usage_records))
     }
 
     fn is_bookkeeping(kind: &str, _: &str) -> bool {
@@ -181,11 +186,12 @@ impl Rollout {
         let (id, name) = (json::text(call.call_id), json::text(call.name));
         // The arguments are JSON inside a string.
         let given = json::text(call.arguments.or(call.input));
-        let wrapper = match (&*name, serde_json::from_str::<Poll>(&given)) {
+        let poll = (name == "write_stdin").then(|| serde_json::from_str::<Poll>(&given).ok()).flatten();
+        let wrapper = match (&*name, poll) {
             ("exec", _) if call.input.is_some() => {
                 Wrapper::Script { source: given.into_owned(), ran_command: false, command_failed: false }
             }
-            ("write_stdin", Ok(poll)) => Wrapper::Poll { process: poll.session_id.to_string() },
+            (_, Some(poll)) => Wrapper::Poll { process: poll.session_id.to_string() },
             _ => {
                 let arguments = serde_json::from_str::<Arguments<'_>>(&given).unwrap_or_default();
                 let subject = arguments.subject();
@@ -272,14 +278,17 @@ fn ending_of(text: &str) -> (Ending, Cow<'_, str>) {
     struct Metadata {
         exit_code: i32,
     }
-    if let Ok(Wrapped { output, metadata }) = serde_json::from_str(text) {
+    if text.trim_start().starts_with('{')
+        && let Ok(Wrapped { output, metadata }) = serde_json::from_str(text)
+    {
         return (Ending::Exited(metadata.exit_code), output.into());
     }
     let has_header =
         ["Chunk ID", "Wall time", "Exit code", "Process ", "Script "].iter().any(|start| text.starts_with(start));
     let (header, body) = if has_header { text.split_once("Output:").unwrap_or((text, "")) } else { ("", text) };
     let has_script_failed = header.starts_with("Script failed");
-    let body = body.split_once("Script error:").filter(|_| has_script_failed).map_or(body, |(_, error)| error).trim();
+    let error = has_script_failed.then(|| body.split_once("Script error:")).flatten();
+    let body = error.map_or(body, |(_, error)| error).trim();
     let first = body.lines().next().unwrap_or_default();
     let is_tool_error = !has_header && {
         let before_cause =

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use foldhash::HashSet;
 use shared::clock::Time;
 use shared::id;
-use shared::record::{CallOutcome, Event, Origin};
+use shared::record::{CallOutcome, Origin};
 
 use super::judge::{self, Ending};
 use super::turn::{Earlier, Step, Turn};
@@ -193,8 +193,9 @@ impl<'s, 'a> Conversation<'s, 'a> {
         let Some(turn) = self.turn.take() else { return };
         self.background.extend(turn.steps.iter().filter(|step| !step.is_settled && step.process.is_some()).cloned());
         self.background.drain(..self.background.len().saturating_sub(MAX_BACKGROUND_CALLS));
-        for (id, event) in turn.into_events(&mut self.earlier) {
-            self.sink.emit(id, Event { file: self.file.clone(), project: self.project.clone(), ..event });
+        for (id, mut event) in turn.into_events(&mut self.earlier) {
+            (event.file, event.project) = (self.file.clone(), self.project.clone());
+            self.sink.emit(id, event);
         }
     }
 

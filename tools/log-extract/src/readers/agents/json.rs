@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::marker::PhantomData;
 
 use chrono::DateTime;
 use serde::Deserialize;
-use serde::de::{Deserializer, SeqAccess, Visitor};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 use shared::clock::Time;
 use shared::text;
@@ -18,6 +20,11 @@ pub struct Text<'a>(#[serde(borrow)] &'a RawValue);
 impl<'a> Text<'a> {
     /// A string's content, or the text of a list of blocks. Anything else is empty.
     pub fn get(self) -> Cow<'a, str> {
+        let content = self.raw().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        // A string without escapes is its own content.
+        if let Some(plain) = content.filter(|content| memchr::memchr(b'\\', content.as_bytes()).is_none()) {
+            return plain.into();
+        }
         self.parse::<Content<'a>>().map(Content::into_text).unwrap_or_default()
     }
 
@@ -39,6 +46,42 @@ impl<'a> Text<'a> {
 /// The text of a field that may be absent.
 pub fn text(field: Option<Text<'_>>) -> Cow<'_, str> {
     field.map(Text::get).unwrap_or_default()
+}
+
+/// A field that is an object for most tools, and reads as an empty one where it is something else.
+#[derive(Debug, Default)]
+pub struct Object<T>(pub T);
+
+impl<'de, T: Deserialize<'de> + Default> Deserialize<'de> for Object<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ObjectVisitor(PhantomData)).map(Self)
+    }
+}
+
+struct ObjectVisitor<T>(PhantomData<T>);
+
+macro_rules! visit_as_empty {
+    ($($visit:ident($($value:ty)?)),*) => {
+        $(fn $visit<E>(self $(, _: $value)?) -> Result<T, E> { Ok(T::default()) })*
+    };
+}
+
+impl<'de, T: Deserialize<'de> + Default> Visitor<'de> for ObjectVisitor<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("any value")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<T, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(fields))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<T, A::Error> {
+        IgnoredAny.visit_seq(items).map(|_| T::default())
+    }
+
+    visit_as_empty!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
 }
 
 /// Epoch milliseconds, within the years that records can hold.
@@ -75,8 +118,8 @@ pub struct Block<'a> {
     pub id: Cow<'a, str>,
     #[serde(borrow, default)]
     pub name: Cow<'a, str>,
-    #[serde(alias = "arguments")]
-    pub input: Option<Text<'a>>,
+    #[serde(borrow, default, alias = "arguments")]
+    pub input: Object<Arguments<'a>>,
     pub content: Option<Text<'a>>,
     pub is_error: Option<bool>,
 }
@@ -124,8 +167,12 @@ impl<'de> Visitor<'de> for ContentVisitor {
         Ok(Content { string: text::lossy(bytes).into_owned().into(), blocks: Vec::new() })
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, blocks: A) -> Result<Self::Value, A::Error> {
-        let blocks = Vec::deserialize(serde::de::value::SeqAccessDeserializer::new(blocks))?;
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+        // Nearly every message has one block, and a `Vec` would make room for four.
+        let mut blocks = Vec::with_capacity(1);
+        while let Some(block) = items.next_element()? {
+            blocks.push(block);
+        }
         Ok(Content { string: Cow::default(), blocks })
     }
 }
@@ -139,6 +186,9 @@ pub struct Arguments<'a> {
     file_path: Option<Text<'a>>,
     path: Option<Text<'a>>,
     url: Option<Text<'a>>,
+    /// The tool that OpenClaw's `tool_call` passes `args` on to.
+    pub id: Option<Text<'a>>,
+    pub args: Option<Text<'a>>,
 }
 
 impl<'a> Arguments<'a> {
@@ -146,11 +196,6 @@ impl<'a> Arguments<'a> {
     pub fn subject(&self) -> Option<Cow<'a, str>> {
         let value = self.command.or(self.cmd).or(self.file_path).or(self.path).or(self.url)?;
         Some(command_line(value)).filter(|subject| !subject.is_empty())
-    }
-
-    /// The subject of a call that was given `input`.
-    pub fn subject_of(input: Option<Text<'a>>) -> Option<Cow<'a, str>> {
-        input?.parse::<Self>()?.subject()
     }
 }
 

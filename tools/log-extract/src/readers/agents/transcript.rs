@@ -19,7 +19,7 @@ pub const NOT_UNDERSTOOD: &str = "nothing in it is understood: it is damaged, or
 /// One agent's way of writing a conversation down.
 pub trait Dialect {
     /// Whether a line may hold evidence, told without parsing it. Most bytes of a transcript are bookkeeping.
-    fn is_worth_parsing(line: &str) -> bool;
+    fn is_worth_parsing(&self, line: &str) -> bool;
 
     /// Whether an entry of this type is known to hold no evidence.
     fn is_bookkeeping(kind: &str, line: &str) -> bool;
@@ -109,7 +109,7 @@ impl<'s, 'a, D: Dialect> Transcript<'s, 'a, D> {
         let result = match (line.starts_with('{'), line.ends_with('}')) {
             (false, _) => return self.skip(number, "not a JSON object"),
             (true, false) => return self.cut_line = Some(number),
-            _ if D::is_worth_parsing(line) => self.dialect.translate(line, number, &mut self.conversation),
+            _ if self.dialect.is_worth_parsing(line) => self.dialect.translate(line, number, &mut self.conversation),
             _ => Ok(()),
         };
         match result {

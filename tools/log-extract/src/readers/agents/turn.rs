@@ -1,17 +1,28 @@
 //! One turn of a conversation, and the events that it gives.
 
+use std::rc::Rc;
+
 use foldhash::HashSet;
 use shared::record::{Call, CallOutcome, Event, Kind, Origin, Source, Status};
 use shared::{id, redact, text};
 
 use super::conversation::{Place, Request};
-use super::judge::{self, Intent, Situation, Verdict};
+use super::judge::{self, Claim, Intent, Situation, Verdict};
+use super::memo::Memo;
 
 /// How many characters a turn keeps of its request and its reply, and of each command.
 const WORDS_LIMIT: usize = 300;
 const COMMAND_LIMIT: usize = 200;
 /// How many of the last calls a correction is compared with.
 const RECENT_CALLS: usize = 20;
+
+thread_local! {
+    /// Each call's intent, and its record before it has a result.
+    static CALLS: Memo<(Rc<Intent>, Call)> = Memo::new();
+    static REQUESTS: Memo<String> = Memo::new();
+    /// Each reply in brief, and its claim.
+    static REPLIES: Memo<(String, Option<Claim>)> = Memo::new();
+}
 
 /// A call, as the turn follows it.
 #[derive(Clone)]
@@ -20,16 +31,20 @@ pub struct Step {
     /// The handle under which it went to the background.
     pub process: Option<u64>,
     pub is_settled: bool,
-    pub intent: Intent,
+    pub intent: Rc<Intent>,
     call: Call,
 }
 
 impl Step {
     pub fn new(id: &str, tool: &str, subject: Option<&str>) -> Self {
-        let intent = Intent::of(tool, subject);
-        let command = subject.map(|subject| brief(subject, COMMAND_LIMIT));
-        let (tool, does) = (tool.to_owned(), intent.does.clone());
-        let call = Call { tool, command, outcome: CallOutcome::Unknown, does, event: None, repeats: 0 };
+        let judge = || {
+            let intent = Intent::of(tool, subject);
+            let command = subject.map(|subject| brief(subject, COMMAND_LIMIT));
+            let (tool, does) = (tool.to_owned(), intent.does.clone());
+            (Rc::new(intent), Call { tool, command, outcome: CallOutcome::Unknown, does, event: None, repeats: 0 })
+        };
+        let texts = [tool, subject.unwrap_or_default()];
+        let (intent, call) = CALLS.with(|memo| memo.get(&texts[..=usize::from(subject.is_some())], judge));
         Self { id: id::hash([id]), process: None, is_settled: false, intent, call }
     }
 
@@ -62,7 +77,18 @@ pub struct Earlier {
     request: String,
     /// Its last call and its reply.
     context: Option<String>,
+    /// Its last commands that did more than look, the latest first.
+    commands: Vec<String>,
     situation: Situation,
+}
+
+impl Earlier {
+    /// The command that a correction is about: the last one that it names, or the only one that there was.
+    fn corrected_command(&self, words: &str) -> Option<String> {
+        let words = text::clip(words, WORDS_LIMIT);
+        let only = || self.commands.first().filter(|first| self.commands.iter().all(|command| command == *first));
+        self.commands.iter().find(|command| judge::is_about(&words, command)).or_else(only).cloned()
+    }
 }
 
 pub struct Turn {
@@ -89,7 +115,7 @@ impl Turn {
             start,
             end: start,
             link: request.run.unwrap_or(start.key),
-            request: brief(request.text, WORDS_LIMIT),
+            request: REQUESTS.with(|memo| memo.get(&[request.text], || brief(request.text, WORDS_LIMIT))),
             origin: request.origin,
             job: request.job.map(str::to_owned),
             steps: Vec::new(),
@@ -115,13 +141,14 @@ impl Turn {
             return;
         }
         let is_owner = request.origin == Origin::Human;
-        let heard = judge::hear(request.text, &earlier.situation);
+        let heard = judge::hear(request.text, &earlier.situation, &earlier.request);
         if let Some(correction) = heard.correction {
             let fix = correction.instruction.filter(|_| is_owner);
             let event = Event {
                 rule: Some(fix.is_some()),
                 fix,
                 undone: correction.undone,
+                command: earlier.corrected_command(request.text),
                 context: earlier.context.clone(),
                 turn: Some(id::event(earlier.link.unwrap_or(self.link))),
                 ..self.event(Kind::Correction, request.origin, place, request.text.trim())
@@ -192,7 +219,9 @@ impl Turn {
             was_stopped: self.was_stopped,
         };
         let context = (!parts.is_empty()).then(|| parts.join(" → "));
-        Earlier { link: Some(self.link), request: self.request.clone(), context, situation }
+        let working = self.steps.iter().rev().take(RECENT_CALLS).filter(|step| step.intent.runs_program());
+        let commands = working.filter_map(|step| step.call.command.clone()).collect();
+        Earlier { link: Some(self.link), request: self.request.clone(), context, commands, situation }
     }
 
     /// Its events, the `turn` first. `earlier` moves on to this turn.
@@ -230,9 +259,12 @@ impl Turn {
     /// Adds the reply's claim, if it makes one, and gives the reply in brief.
     fn weigh_reply(&mut self) -> Option<String> {
         let (place, reply) = self.reply.as_ref()?;
-        let reply = redact::secrets(reply.trim());
-        let said = text::one_line(&text::clip(&reply, WORDS_LIMIT));
-        if let Some(claim) = judge::claim(&reply) {
+        let judge = || {
+            let reply = redact::secrets(reply.trim());
+            (text::one_line(&text::clip(&reply, WORDS_LIMIT)), judge::claim(&reply))
+        };
+        let (said, claim) = REPLIES.with(|memo| memo.get(&[reply], judge));
+        if let Some(claim) = claim {
             let event = Event { claims: claim.deeds, ..self.event(Kind::Claim, Origin::Agent, *place, &claim.text) };
             self.add(derived(self.start.key, &["claim"]), event);
         }

@@ -7,6 +7,7 @@ use shared::record::CallOutcome;
 use shared::{cause, redact};
 
 use super::Intent;
+use super::complaint::{closing_error, has_failing_tally};
 use crate::options::Options;
 
 /// A hidden failure is believed only if it is among the last words of the output.
@@ -56,9 +57,8 @@ pub fn outcome<'t>(
     options: &Options,
 ) -> Verdict {
     let exit_code = match ending {
-        Ending::Exited(0) if intent.hides_exit_code || (options.has_own_failure_wording() && intent.runs_program()) => {
-            Some(0)
-        }
+        Ending::Exited(0) if intent.hides_exit_code || intent.speaks_for_itself => Some(0),
+        Ending::Exited(0) if options.has_own_failure_wording() && intent.runs_program() => Some(0),
         Ending::Exited(0) => return Verdict::plain(CallOutcome::Ok),
         Ending::Exited(code) => Some(*code),
         Ending::Failed => None,
@@ -68,11 +68,8 @@ pub fn outcome<'t>(
     };
     let output = output();
     let output = cause::without_colour(&output);
-    let own_wording = || output.lines().find(|line| options.user_calls_it_a_failure(line)).map(excerpt);
     let (outcome, cause) = match exit_code {
-        Some(0) => {
-            (CallOutcome::Masked, own_wording().or_else(|| hidden_failure(&output).filter(|_| intent.hides_exit_code)))
-        }
+        Some(0) => (CallOutcome::Masked, masked_failure(intent, &output, options)),
         Some(code) if is_answer(intent, code, &output) => (CallOutcome::Ok, None),
         None if !intent.is_shell => (CallOutcome::Failed, Some(tool_cause(&output))),
         code => (CallOutcome::Failed, Some(command_cause(&output, code))),
@@ -96,8 +93,19 @@ fn is_answer(intent: &Intent, code: i32, output: &str) -> bool {
     }
 }
 
-fn hidden_failure(output: &str) -> Option<String> {
-    last_lines(output).any(cause::is_error_message).then(|| command_cause(output, None))
+/// What shows that a command failed although it exited with 0.
+fn masked_failure(intent: &Intent, output: &str, options: &Options) -> Option<String> {
+    if options.has_own_failure_wording()
+        && let Some(line) = output.lines().find(|line| options.user_calls_it_a_failure(line))
+    {
+        return Some(excerpt(line));
+    }
+    let has_failed =
+        || last_lines(output).any(cause::is_error_message) || (intent.checks() && has_failing_tally(output));
+    if intent.hides_exit_code && has_failed() {
+        return Some(command_cause(output, None));
+    }
+    intent.speaks_for_itself.then(|| closing_error(output))?.map(excerpt)
 }
 
 fn last_lines(output: &str) -> impl Iterator<Item = &str> {

@@ -42,6 +42,7 @@ static LEXICON: LazyLock<Lexicon<Cue>> = LazyLock::new(|| {
     Lexicon::new(Words::new(&WORDS, "conversation-replies"), &[&sections])
 });
 
+#[derive(Clone)]
 pub struct Claim {
     /// The sentences that make it.
     pub text: String,

@@ -2,15 +2,16 @@
 
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use shared::record::Deed;
-use shared::words::Words;
 
+use super::CALLS;
 use super::shell::{self, Joint};
-use crate::readers::WORDS;
 
 /// How many words of a command can decide what it is: `gh pr view`.
 const NAME_WORDS: usize = 3;
+/// How many values of options may stand between a container's name and its program.
+const CONTAINER_WORDS: usize = 4;
 
 /// What a tool or a program is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +23,8 @@ enum Role {
     Question,
     /// It runs the program that follows.
     Wrapper,
+    /// It runs a program somewhere else, after naming the place.
+    Container,
     /// It runs the target that follows, whose name says what that does.
     Runner,
     /// A tool that runs shell commands.
@@ -40,23 +43,28 @@ const DEEDS: [(&str, Deed); 6] = [
 type Roles = HashMap<&'static str, Role>;
 static TOOLS: LazyLock<Roles> = LazyLock::new(|| roles("tool", &[("shell", Role::Shell), ("neutral", Role::Neutral)]));
 static TARGETS: LazyLock<Roles> = LazyLock::new(|| roles("target", &[]));
-static PROGRAMS: LazyLock<Roles> = LazyLock::new(|| {
+static SHOWING: LazyLock<HashSet<&str>> = LazyLock::new(|| CALLS.entries("command.shows").collect());
+static PROGRAMS: LazyLock<HashMap<[Option<&str>; NAME_WORDS], Role>> = LazyLock::new(|| {
     let others = [
         ("neutral", Role::Neutral),
         ("question", Role::Question),
         ("wrapper", Role::Wrapper),
+        ("container", Role::Container),
         ("runner", Role::Runner),
     ];
-    roles("program", &others)
+    roles("program", &others).into_iter().map(|(name, role)| (padded(name.split(' ')), role)).collect()
 });
 
+fn padded<'t>(mut words: impl Iterator<Item = &'t str>) -> [Option<&'t str>; NAME_WORDS] {
+    std::array::from_fn(|_| words.next())
+}
+
 fn roles(group: &str, others: &[(&str, Role)]) -> Roles {
-    let words = Words::new(&WORDS, "conversation-calls");
     let mut roles = Roles::default();
     for (section, role) in
         DEEDS.iter().map(|&(section, deed)| (section, Role::Does(deed))).chain(others.iter().copied())
     {
-        roles.extend(words.entries(&format!("{group}.{section}")).map(|name| (name, role)));
+        roles.extend(CALLS.entries(&format!("{group}.{section}")).map(|name| (name, role)));
     }
     roles
 }
@@ -74,6 +82,8 @@ pub struct Intent {
     pub is_probe: bool,
     /// Real work whose exit code is lost, with no file's content mixed into its output.
     pub hides_exit_code: bool,
+    /// It runs a script or a program that is no test or build, and an error in its output would be its own.
+    pub speaks_for_itself: bool,
 }
 
 impl Intent {
@@ -110,14 +120,17 @@ impl Intent {
             has_worked &= *joint != Joint::Then;
         }
         let is_careful =
-            ["pipefail", "set -e"].iter().any(|option| command.contains(option)) && !command.contains("||");
+            || ["pipefail", "set -e"].iter().any(|option| command.contains(option)) && !command.contains("||");
+        let is_script = does.iter().any(|deed| matches!(deed, Deed::Anything | Deed::Deploy | Deed::Send))
+            && !does.iter().any(|deed| matches!(deed, Deed::Test | Deed::Build));
         Self {
             is_shell: true,
             may_ask: parts.iter().any(|(program, _)| program.role == Role::Question),
             only_asks,
             is_probe: does == [Deed::Look]
                 && ["2>/dev/null", "2> /dev/null", "&>/dev/null"].iter().any(|to| command.contains(to)),
-            hides_exit_code: is_hidden && !shows_files && !is_careful,
+            hides_exit_code: is_hidden && !shows_files && !is_careful(),
+            speaks_for_itself: is_script && !parts.iter().any(|(program, _)| program.looks()) && !may_quote(command),
             does,
         }
     }
@@ -127,10 +140,15 @@ impl Intent {
         self.is_shell && self.does != [Deed::Look]
     }
 
+    /// Whether it runs a test, a build or a linter.
+    pub fn checks(&self) -> bool {
+        self.does.iter().any(|deed| matches!(deed, Deed::Test | Deed::Build))
+    }
+
     /// Whether it is a test, a build or a linter, whose failures are ordinary work while a person is there.
     pub fn is_routine(&self) -> bool {
         let does = |deed| self.does.contains(&deed);
-        (does(Deed::Test) || does(Deed::Build)) && !does(Deed::Deploy) && !does(Deed::Send)
+        self.checks() && !does(Deed::Deploy) && !does(Deed::Send)
     }
 }
 
@@ -159,13 +177,13 @@ impl Program {
             previous = word;
         }
         let writes_file = text.contains(" > ") && !text.contains("> /dev/") || text.contains(" >> ");
-        let mut rest = words.as_slice();
+        Self::named(&words, writes_file)
+    }
+
+    fn named(mut rest: &[&str], writes_file: bool) -> Self {
         let mut unknown = Role::Neutral;
         loop {
-            let known = (1..=NAME_WORDS.min(rest.len()))
-                .rev()
-                .find_map(|count| Some((*PROGRAMS.get(&*rest[..count].join(" "))?, count)));
-            let (role, also) = match (known, rest.first()) {
+            let (role, also) = match (known(rest), rest.first()) {
                 (Some((Role::Wrapper, count)), first) => {
                     // A bare interpreter runs what it is given on stdin; a bare `do` runs nothing.
                     unknown = if matches!(first, Some(&("do" | "then" | "else"))) {
@@ -175,6 +193,14 @@ impl Program {
                     };
                     rest = &rest[count..];
                     continue;
+                }
+                // What goes on in there cannot be seen, but a check is still a check.
+                (Some((Role::Container, count)), _) => {
+                    let starts = (count + 1..rest.len()).take(CONTAINER_WORDS).map(|start| &rest[start..]);
+                    let is_known = |words: &&[&str]| known(words).is_some();
+                    let inner = starts.clone().find(is_known).or(starts.clone().next()).unwrap_or_default();
+                    let check = Self::named(inner, false).deeds().find(|deed| matches!(deed, Deed::Test | Deed::Build));
+                    (Role::Does(Deed::Anything), check)
                 }
                 (Some((Role::Runner, count)), _) => match rest.get(count) {
                     // What else a target does cannot be seen: `make check` may well run the tests.
@@ -209,6 +235,20 @@ impl Program {
         };
         own.into_iter().chain(self.also)
     }
+}
+
+/// The role of the longest known name that starts the words, and its length.
+fn known(words: &[&str]) -> Option<(Role, usize)> {
+    let role = |count| Some((*PROGRAMS.get(&padded(words[..count].iter().copied()))?, count));
+    (1..=NAME_WORDS.min(words.len())).rev().find_map(role)
+}
+
+/// Whether the command may print what others wrote. Code that is written into it is a try-out, and prints anything.
+fn may_quote(command: &str) -> bool {
+    let is_inline =
+        command.contains("<<") || command.split(' ').any(|word| matches!(word, "-c" | "-e" | "--eval" | "-"));
+    is_inline
+        || command.to_ascii_lowercase().split(|c: char| !c.is_ascii_alphanumeric()).any(|word| SHOWING.contains(word))
 }
 
 /// What a name such as `run_tests.sh`, `lint:fix` or `send_email` says.

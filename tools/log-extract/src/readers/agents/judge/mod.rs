@@ -5,12 +5,17 @@
 
 mod call;
 mod claim;
+mod complaint;
 mod intent;
 mod lexicon;
 mod shell;
 mod speech;
 
+use shared::words::Words;
+
 pub use call::{Ending, Verdict, command_cause, outcome, provider_cause, reported_failure};
-pub use claim::{asks, claim, is_silence};
+pub use claim::{Claim, asks, claim, is_silence};
 pub use intent::Intent;
-pub use speech::{Situation, hear};
+pub use speech::{Situation, hear, is_about};
+
+static CALLS: Words = Words::new(&crate::readers::WORDS, "conversation-calls");

@@ -87,14 +87,15 @@ pub struct Correction {
     pub undone: bool,
 }
 
-pub fn hear(words: &str, situation: &Situation) -> Heard {
+/// `last_request` is what the person asked for in the turn before.
+pub fn hear(words: &str, situation: &Situation, last_request: &str) -> Heard {
     // A secret that spans sentences has lost its shape once they are taken apart.
     let words = redact::secrets(words);
     let mut sentences: Vec<_> = LEXICON.sentences(&words).take(MAX_SENTENCES + 1).collect();
     let is_document = sentences.len() > MAX_SENTENCES;
     sentences.retain(|sentence| sentence.text.len() <= MAX_SENTENCE_BYTES);
-    let tasks = sentences.iter().filter(|sentence| !is_document && leaves_work(sentence));
-    let tasks = tasks.map(|sentence| sentence.text.to_owned()).collect();
+    let left = (0..sentences.len()).filter(|index| !is_document && leaves_work(&sentences[*index]));
+    let tasks = left.map(|index| with_subject(sentences[index].text, &sentences[..index], last_request)).collect();
     // A long first message is a specification, in which nothing can be a reaction.
     let is_reaction = !is_document || !situation.agent_did.is_empty();
     Heard { correction: correction(&sentences, situation).filter(|_| is_reaction), tasks }
@@ -150,9 +151,29 @@ fn leaves_work(sentence: &Sentence<'_>) -> bool {
     is_deferred && !sentence.has(Cue::OwnPlan) && !sentence.has(Cue::Rebuke) && !sentence.has(Cue::Standing)
 }
 
-fn is_about(sentence: &str, agent_did: &str) -> bool {
-    let done: foldhash::HashSet<String> = topics(agent_did).collect();
-    topics(sentence).any(|topic| done.contains(&topic))
+/// "Look into it later" says nothing on a list, and would merge with every other such task.
+fn with_subject(task: &str, before: &[Sentence<'_>], last_request: &str) -> String {
+    static WORDING: LazyLock<foldhash::HashSet<String>> = LazyLock::new(|| {
+        let sections = ["deferral", "later", "errand", "pointer", "filler"];
+        sections.into_iter().flat_map(|section| CONVERSATION.entries(section)).flat_map(topics).collect()
+    });
+    let has_subject = |text: &str| topics(text).any(|topic| !WORDING.contains(&topic));
+    if has_subject(task) {
+        return task.to_owned();
+    }
+    match before.iter().rfind(|sentence| has_subject(sentence.text)) {
+        Some(subject) => format!("{} {task}", subject.text),
+        None if last_request.is_empty() => task.to_owned(),
+        None => format!("{task} (about: {last_request})"),
+    }
+}
+
+/// Whether the two texts share a topic, in the singular or the plural.
+pub fn is_about(sentence: &str, agent_did: &str) -> bool {
+    let singular =
+        |topic: String| topic.strip_suffix('s').filter(|stem| stem.len() > 3).map(str::to_owned).unwrap_or(topic);
+    let done: foldhash::HashSet<String> = topics(agent_did).map(singular).collect();
+    topics(sentence).any(|topic| done.contains(&singular(topic)))
 }
 
 /// The words that say what a text is about. In Korean, Chinese and Japanese, pairs of characters stand in for them.

@@ -3,8 +3,9 @@
 //! The same files hold provider credentials, so only the tables named here are ever selected from. Tables and columns
 //! are probed for, since they come and go between releases.
 
+use std::borrow::Cow;
 use std::io::BufReader;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -20,6 +21,7 @@ use crate::input::{Input, decompressed};
 use crate::readers::agents::conversation::Conversation;
 use crate::readers::agents::json;
 use crate::readers::agents::judge::{self, Ending, Intent};
+use crate::readers::agents::parts::side_by_side;
 use crate::readers::agents::transcript::{NOT_UNDERSTOOD, Transcript, Understanding};
 use crate::sink::Sink;
 
@@ -28,6 +30,10 @@ const BUSY_PATIENCE: Duration = Duration::from_secs(5);
 const PAGE_BYTES: usize = 1 << 20;
 /// Rows this long before `--since` are still read, since they may start a turn that ends after it.
 const TURN_MARGIN_MS: i64 = 24 * 3600 * 1000;
+/// Jumps from one session to the next in the index, where `DISTINCT` would walk through every row.
+const SESSIONS: &str = "WITH RECURSIVE sessions(id) AS (SELECT min(session_id) FROM transcript_events UNION ALL \
+                        SELECT (SELECT min(session_id) FROM transcript_events WHERE session_id > sessions.id) \
+                        FROM sessions WHERE id NOT NULL) SELECT id FROM sessions WHERE id NOT NULL";
 
 pub fn read(input: Input, sink: &mut Sink<'_>) -> Result<()> {
     // Closing any handle on the file would release SQLite's locks, so ours goes first.
@@ -66,10 +72,28 @@ fn has_older_store(database: &Path) -> bool {
 }
 
 struct Database {
+    path: PathBuf,
     connection: Connection,
     tables: Vec<String>,
     /// Epoch milliseconds.
     since: i64,
+}
+
+/// Decompresses rows. Setting one up takes longer than most rows do, so a thread keeps it.
+#[derive(Default)]
+struct Unpacker {
+    context: zstd::bulk::Decompressor<'static>,
+    buffer: Vec<u8>,
+}
+
+impl Unpacker {
+    fn text(&mut self, frame: &[u8]) -> std::io::Result<Cow<'_, str>> {
+        // The capacity is the limit, and costs nothing until it is written to.
+        self.buffer.clear();
+        self.buffer.reserve_exact(text::MAX_LINE_BYTES);
+        self.context.decompress_to_buffer(frame, &mut self.buffer)?;
+        Ok(text::lossy(&self.buffer))
+    }
 }
 
 /// A row whose first column orders it, and whose others are text, blobs, numbers or NULL.
@@ -95,7 +119,7 @@ impl Fetched {
         self.position.unsigned_abs()
     }
 
-    fn text(&self, column: usize) -> Option<std::borrow::Cow<'_, str>> {
+    fn text(&self, column: usize) -> Option<Cow<'_, str>> {
         self.values[column].as_deref().map(text::lossy)
     }
 
@@ -111,7 +135,7 @@ impl Database {
         let connection = Connection::open_with_flags(std::path::absolute(path)?, flags).map_err(plain)?;
         connection.busy_timeout(BUSY_PATIENCE)?;
         let tables = strings(&connection, "SELECT name FROM sqlite_master WHERE type = 'table'")?;
-        Ok(Self { connection, tables, since })
+        Ok(Self { path: path.to_owned(), connection, tables, since })
     }
 
     fn has_column(&self, table: &str, column: &str) -> Result<bool> {
@@ -158,24 +182,30 @@ impl Database {
                 keys.extend(row.text(0).zip(row.text(1)).map(|(id, key)| (id.into_owned(), key.into_owned())));
             })?;
         }
-        let mut understanding = Understanding::default();
-        for id in strings(&self.connection, "SELECT DISTINCT session_id FROM transcript_events ORDER BY 1")? {
-            let mut transcript = transcript(&id, keys.get(&id).map_or("", String::as_str), sink);
-            let read = self.each_row(&query, &id, |row| match (row.text(0), &row.values[1]) {
+        let (path, since) = (&self.path, self.since);
+        let read = |(own, unpacker): &mut (Option<Self>, Unpacker), id: &String, sink: &mut Sink<'_>| {
+            let database = match own {
+                Some(database) => database,
+                None => own.insert(Self::open(path, since)?),
+            };
+            let mut transcript = transcript(id, keys.get(id).map_or("", String::as_str), sink);
+            let read = database.each_row(&query, id, |row| match (row.text(0), &row.values[1]) {
                 (Some(json), _) => transcript.entry(row.line(), &json),
                 // Entries of a kilobyte or more are compressed, which is most real error output.
-                (None, Some(frame)) => {
-                    match zstd::Decoder::with_buffer(&frame[..]).map_err(Into::into).and_then(text::read_all) {
-                        Ok(json) => transcript.entry(row.line(), &json),
-                        Err(error) => transcript.skip(row.line(), error),
-                    }
-                }
+                (None, Some(frame)) => match unpacker.text(frame) {
+                    Ok(json) => transcript.entry(row.line(), &json),
+                    Err(error) => transcript.skip(
+                        row.line(),
+                        format_args!("the row is damaged, or expands past {} MiB: {error}", text::MAX_LINE_BYTES >> 20),
+                    ),
+                },
                 (None, None) => transcript.skip(row.line(), "the row is empty"),
             });
-            understanding = understanding.max(transcript.finish());
-            read?;
-        }
-        Ok(understanding)
+            let understanding = transcript.finish();
+            read.map(|()| understanding)
+        };
+        let sessions = side_by_side(&strings(&self.connection, SESSIONS)?, sink, read)?;
+        Ok(sessions.into_iter().max().unwrap_or_default())
     }
 
     /// Deleted sessions. Their events have the same ids as those of the archive files, so they are printed once.

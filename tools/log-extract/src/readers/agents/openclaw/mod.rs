@@ -15,8 +15,9 @@ use shared::record::Origin;
 
 use self::audience::Audience;
 use self::prompt::{Prompt, Sender};
+use self::result::Details;
 use super::conversation::{Conversation, Place, Request};
-use super::json::{self, Arguments, Block, Content, Text};
+use super::json::{self, Arguments, Block, Content, Object, Text};
 use super::transcript::Dialect;
 
 const BOOKKEEPING: &str = "session session_info model_change thinking_level_change custom custom_message compaction branch_summary reset label";
@@ -47,7 +48,8 @@ struct Message<'a> {
     error_message: Option<Text<'a>>,
     tool_call_id: Option<Text<'a>>,
     tool_name: Option<Text<'a>>,
-    details: Option<Text<'a>>,
+    #[serde(borrow, default)]
+    details: Object<Details<'a>>,
     is_error: Option<bool>,
 }
 
@@ -72,17 +74,6 @@ struct Usage {
     cache_read: Option<u64>,
     cache_write: Option<u64>,
     output: Option<u64>,
-}
-
-/// The record of a tool that was called through `tool_call`.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Nested<'a> {
-    #[serde(borrow)]
-    parent_tool_call_id: Text<'a>,
-    tool_name: Option<Text<'a>>,
-    result: Message<'a>,
-    is_error: Option<bool>,
 }
 
 #[derive(Default)]
@@ -111,7 +102,7 @@ impl Session {
 }
 
 impl Dialect for Session {
-    fn is_worth_parsing(line: &str) -> bool {
+    fn is_worth_parsing(&self, line: &str) -> bool {
         json::leading_type(line).is_none_or(|kind| matches!(kind, "message" | "session"))
     }
 
@@ -154,11 +145,12 @@ impl Dialect for Session {
                 result::translate(&Message { content: Some(content), ..message }, place, conversation);
             }
             "custom" => {
-                let nested = message.details.and_then(Text::parse::<Nested<'_>>);
-                if let Some(Nested { parent_tool_call_id, tool_name, result: inner, is_error }) = nested
-                    && conversation.awaits(&parent_tool_call_id.get())
+                let Details { parent_tool_call_id: call, tool_name, result: inner, is_error, .. } = message.details.0;
+                if call.is_some_and(|call| conversation.awaits(&call.get()))
+                    && let Some(inner) = inner.and_then(Text::parse)
                 {
-                    let inner = Message { tool_call_id: Some(parent_tool_call_id), tool_name, is_error, ..inner };
+                    let inner =
+                        Message { tool_call_id: call, tool_name, is_error: is_error.and_then(Text::parse), ..inner };
                     result::translate(&inner, place, conversation);
                 }
             }
@@ -222,12 +214,6 @@ fn assistant(
     place: Place,
     conversation: &mut Conversation<'_, '_>,
 ) {
-    #[derive(Deserialize)]
-    struct Indirect<'a> {
-        #[serde(borrow)]
-        id: Text<'a>,
-        args: Option<Text<'a>>,
-    }
     // The gateway's notices, and its copies of delivered replies.
     if json::text(message.provider) == "openclaw" {
         return;
@@ -239,10 +225,12 @@ fn assistant(
         _ => {
             conversation.says(place, words);
             for block in blocks.iter().filter(|block| block.r#type == "toolCall") {
-                let indirect = block.input.filter(|_| block.name == "tool_call").and_then(Text::parse::<Indirect<'_>>);
-                let (tool, input) =
-                    indirect.map_or((block.name.clone(), block.input), |real| (real.id.get(), real.args));
-                conversation.call(place, &block.id, &tool, Arguments::subject_of(input).as_deref());
+                let given = &block.input.0;
+                let (tool, subject) = match given.id.filter(|_| block.name == "tool_call") {
+                    Some(tool) => (tool.get(), given.args.and_then(|args| args.parse::<Arguments<'_>>()?.subject())),
+                    None => (block.name.clone(), given.subject()),
+                };
+                conversation.call(place, &block.id, &tool, subject.as_deref());
             }
         }
     }
