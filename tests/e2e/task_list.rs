@@ -185,3 +185,11 @@ fn no_finish_date_is_invented_and_a_struck_out_task_is_cancelled() {
     assert!(list.contains("- [x] Migrate the server · finished earlier"), "{list}");
     assert!(list.contains("- [-] Drop the DB · cancelled"), "{list}");
 }
+
+#[test]
+fn a_check_mark_closes_a_task_and_other_check_marks_do_not_crowd_it_out() {
+    let home = listed("- [ ] Send invoice\n");
+    let chatter: String = (1..30).map(|n| format!("- ✅ Watered bed {n}\n")).collect();
+    home.write("work/memory/2026-03-15.md", chatter + "- ✅ Send invoice\n").run(GATHER).ok();
+    assert!(home.read("list.md").contains("- [x] Send invoice · finished"), "{}", home.read("list.md"));
+}

@@ -164,15 +164,16 @@ impl List {
             self.items.into_iter().partition(|item| item.finished.is_some());
         let place = |item: &Item| (item.source.len(), item.source.clone(), item.id.clone());
         open.sort_by_cached_key(|item| (item.project.is_none(), item.project.clone(), item.since, place(item)));
-        finished.sort_by_cached_key(|item| (std::cmp::Reverse(item.finished), place(item)));
-        let recent = finished
-            .iter()
-            .take(RECENT_TASKS)
-            .take_while(|item| item.finished >= Some(clock.days_ago(RECENT_DAYS)))
-            .count();
+        let is_old = |item: &Item| item.finished < Some(clock.days_ago(RECENT_DAYS));
+        let latest_first = |item: &Item| (std::cmp::Reverse(item.finished), place(item));
+        // Daily notes tick off much that was never a to-do, and that must not crowd out what was.
+        let was_never_open = |item: &Item| item.ticked_at_source && item.finished == Some(item.since);
+        finished.sort_by_cached_key(|item| (is_old(item), was_never_open(item), latest_first(item)));
+        let recent = finished.iter().take(RECENT_TASKS).take_while(|item| !is_old(item)).count();
         for item in finished.drain(recent..).filter(|item| !item.ticked_at_source) {
             self.closed.extend(item.finished.map(|day| (item.id, day)));
         }
+        finished.sort_by_cached_key(latest_first);
         for item in finished.iter().chain(&open) {
             self.closed.remove(&item.id);
         }
