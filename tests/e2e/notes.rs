@@ -89,7 +89,7 @@ fn what_follows_an_arrow_is_a_rule_only_if_it_is_worded_as_one() {
         "- Fetch failed → wait a minute\n- Sort crashed → a smaller batch\n- Backup failed → restarted the NAS\n\
          - Sync crashed → 3 albums left behind\n- Upload hung → retry failed too\n- 동기화 실패 → 재시작 완료\n",
     );
-    assert_eq!(column(&run.of("failure"), "rule"), json!([true, null, null, null, null, null]));
+    assert_eq!(column(&run.of("failure"), "rule"), json!([true, false, false, null, null, false]));
     let fixes = json!(["wait a minute", "a smaller batch", "restarted the NAS", null, null, "재시작 완료"]);
     assert_eq!(column(&run.of("failure"), "fix"), fixes);
 }
@@ -250,7 +250,7 @@ fn a_result_a_chore_or_a_count_never_becomes_a_rule() {
         "- Login failed — the selectors don't match\n- Sync crashed → add a retry\n- Token expired. Someone should renew it\n\
          - Post failed (draft → live)\n- 토큰 만료됨 → 재인증\n- 备份失败 - 之前也有过\n\n## 同步\n- 问题：同步失败\n- 纠正：0 条\n",
     );
-    assert_eq!(column(&problems(&run), "rule"), json!([null, null, null, null, null, null, null]));
+    assert_eq!(column(&problems(&run), "rule"), json!([null, false, null, null, false, null, null]));
 }
 
 #[test]
@@ -396,4 +396,25 @@ fn a_struck_task_is_cancelled_and_a_tick_in_a_daily_note_is_done() {
     let tasks = shed("- [ ] ~~Drop the table~~\n- ✅ Send the invoice\n").of("task");
     assert_eq!((column(&tasks, "done"), column(&tasks, "status")), (json!([true, true]), json!(["skipped", null])));
     assert_eq!(tasks[1]["id"], shed("- [ ] Send the invoice\n").one("task")["id"]);
+}
+
+#[test]
+fn a_repair_that_states_the_fault_is_a_failure_with_its_repair() {
+    let run = daily(
+        "- Bug fixed: the tide parser read only the first page\n- Fixed the crash in the planner — the seed list was empty\n\
+         - Fixed the timeout bug\n",
+    );
+    let failures = run.of("failure");
+    assert_eq!(column(&failures, "line"), json!([1, 2]));
+    assert!(failures.iter().all(|failure| failure["fix"].is_string() && failure["rule"] == false));
+    assert_eq!(run.one("fix")["line"], 3);
+}
+
+#[test]
+fn work_that_failed_is_a_problem_and_work_on_failures_is_not() {
+    let run = daily(
+        "- 菜谱更新失败\n- 添加了失败重试\n- Removed the moon widget (was causing timeouts)\n- Removed two broken links\n\
+         - ⚠️ The tide table is stale\n- ⚠️ Bins go out on Monday\n",
+    );
+    assert_eq!(column(&run.of("failure"), "line"), json!([1, 3, 5]));
 }

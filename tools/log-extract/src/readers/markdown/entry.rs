@@ -5,7 +5,7 @@ use shared::outline::Shape;
 use shared::record::{Event, Kind, Origin};
 
 use super::cue::{Cue, Cues};
-use super::judge::{Setting, Verdict, judge};
+use super::judge::{Reading, Setting, Verdict, judge};
 use super::label::{self, Field, Role};
 use super::mood::{self, Mood, mood};
 use super::place::Place;
@@ -101,8 +101,13 @@ impl Entry {
 
     /// Takes the remedy out of a statement of the problem, and returns what is left.
     pub fn without_remedy(&mut self, statement: &str) -> String {
-        let from = if let Verdict::Problem(end) = judge(statement, Setting::Troubled) { end } else { 0 };
+        let reading = Reading::of(statement);
+        let from = if let Verdict::Problem(end) = reading.verdict(Setting::Troubled) { end } else { 0 };
         let told = remedy::split(statement, from);
+        // "Fixed the crash: the list was empty" is its own repair.
+        if reading.is_repaired && from > 0 && told.remedy.is_none() && !self.has_remedy() {
+            self.remedies.push((statement.to_owned(), Mood::Report));
+        }
         self.remedies.extend(told.remedy.map(|(remedy, mood)| (remedy.to_owned(), mood)));
         // "Changed pie chart → bar chart" makes no sense by halves.
         let is_change = from == 0 && mood(told.problem) == Mood::Report;

@@ -66,6 +66,8 @@ pub struct Reading {
     is_told: bool,
     is_praise: bool,
     is_aside: bool,
+    /// Whether it says that what it names was repaired.
+    pub is_repaired: bool,
     pub mood: Mood,
 }
 
@@ -77,8 +79,8 @@ impl Reading {
     pub fn of_cues(mut line: Cues<'_>) -> Self {
         let (text, mood) = (line.text, mood::mood_of(&line));
         let printed = printed::errors(&line);
-        let is_own = line.has(Cue::Own);
-        let is_concrete = is_own || !printed.is_empty() || text.contains(['`', '⚠', '❌', '🔴', '_']);
+        let is_own = line.has(Cue::Own) || !printed.is_empty();
+        let is_concrete = is_own || text.contains(['`', '⚠', '❌', '🔴', '_']);
         line.hits.extend(printed);
         line.hits.sort_by_key(|hit| hit.span.start);
         let tally = Tally::of(&line);
@@ -87,7 +89,8 @@ impl Reading {
         let settled = match () {
             () if is_unreal(&line) || (is_condition && text.contains('→') && !tally.is_told) => Some(Verdict::Unreal),
             () if line.has(Cue::Hearsay) && !is_own => Some(Verdict::Silent),
-            () if tally.is_repaired => Some(Verdict::Repaired),
+            () if tally.states_fault => tally.repaired_until.map(Verdict::Problem),
+            () if tally.repaired_until.is_some() => Some(Verdict::Repaired),
             () if line.has(Cue::AllClear) && !line.has(Cue::Failed) && !line.has(Cue::But) => Some(Verdict::Clear),
             () => None,
         };
@@ -108,6 +111,7 @@ impl Reading {
             is_told: tally.is_told,
             is_praise: text.starts_with('✅') || is_closed_row || (text.contains('✅') && !line.has(Cue::Failed)),
             is_aside: tally.first.is_some_and(|end| text[..end].chars().count() > ASIDE_AFTER_CHARS),
+            is_repaired: tally.repaired_until.is_some() || line.starts_with(Cue::Repaired),
             mood,
         }
     }
@@ -141,7 +145,10 @@ struct Tally {
     is_told: bool,
     /// Whether every word that counts suits a general statement, as "fails" and "failures" do.
     is_general: bool,
-    is_repaired: bool,
+    /// Where the first word ends that names something repaired.
+    repaired_until: Option<usize>,
+    /// Whether the line goes on to say what was wrong with it.
+    states_fault: bool,
     denied_until: Option<usize>,
 }
 
@@ -163,10 +170,12 @@ impl Tally {
             } else if word.is_a_name() {
                 continue;
             } else if tally.weight < 2 && word.is_repaired() {
-                tally.is_repaired = true;
+                let named = *tally.repaired_until.get_or_insert(hit.span.end);
+                tally.states_fault |= word.heads_an_account() || word.is_apart_from(named);
             } else if let weight @ 1.. = word.weight() {
+                tally.states_fault |= tally.repaired_until.is_some_and(|end| word.explains(end));
                 // Weak words agree only within a sentence; any long paragraph has two of them.
-                let agrees = weight > 1 || tally.weight != 1 || shares_sentence(counted_until);
+                let agrees = weight > 1 || tally.weight != 1 || !tally.has_word || shares_sentence(counted_until);
                 tally.weight += if agrees { weight } else { 0 };
                 tally.has_word |= !hit.is(Cue::Cross);
                 tally.is_told |= word.is_past() || word.in_clause(Cue::Witness);

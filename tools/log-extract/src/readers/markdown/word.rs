@@ -5,6 +5,11 @@ use shared::words::is_cjk;
 use super::cue::{Cue, Cues, Hit};
 use super::label;
 
+/// In letters.
+const SHORTEST_ACCOUNT: usize = 20;
+/// What stands before an explanation.
+const SETS_OFF: [char; 5] = [':', '：', '—', '(', '（'];
+
 /// A failure word in its line.
 pub struct Word<'a> {
     pub line: &'a Cues<'a>,
@@ -81,7 +86,9 @@ impl Word<'_> {
     }
 
     pub fn is_past(&self) -> bool {
-        self.line.text[self.hit.span.clone()].split(' ').any(|word| word.ends_with("ed"))
+        self.line.text[self.hit.span.clone()].split(' ').any(|word| {
+            word.ends_with("ed") || ["was", "were", "wasn't", "weren't", "did", "didn't", "had"].contains(&word)
+        })
     }
 
     pub fn is_supposed(&self) -> bool {
@@ -93,7 +100,9 @@ impl Word<'_> {
                 .after(Cue::GuardLater)
                 .next()
                 .is_some_and(|gap| !gap.contains(['(', '（', ':']) && !self.is_witnessed_in(gap))
-            || self.before(Cue::GuardBefore).any(|gap| is_near(gap, if is_past { 1 } else { 4 }))
+            || self
+                .before(Cue::GuardBefore)
+                .any(|gap| is_near(gap, if is_past { 1 } else { 4 }) && !self.is_in_gap(Cue::Witness, gap))
     }
 
     pub fn is_a_name(&self) -> bool {
@@ -135,6 +144,25 @@ impl Word<'_> {
         self.before(Cue::Repaired).any(is_object) || (!is_told && self.after(Cue::Repaired).any(|gap| is_near(gap, 1)))
     }
 
+    /// Whether it heads an account of what was repaired: "Bug fixed: the parser read one page".
+    pub fn heads_an_account(&self) -> bool {
+        self.rest().split_once([':', '：']).is_some_and(|(label, account)| {
+            let is_list = account.matches('、').count() > 1;
+            is_near(label, 1) && !is_list && label::letters(account) >= SHORTEST_ACCOUNT
+        })
+    }
+
+    /// Whether other words stand between it and the failure word that ends at `end`, as in "timeout bug" they do not.
+    pub fn is_apart_from(&self, end: usize) -> bool {
+        self.line.text.get(end..self.hit.span.start).is_some_and(|gap| !is_near(gap, 1))
+    }
+
+    /// Whether it tells more of the repaired fault that ends at `end`, and is not just the next in a list of them.
+    pub fn explains(&self, end: usize) -> bool {
+        let is_set_off = self.line.text.get(end..self.hit.span.start).is_some_and(|gap| gap.contains(SETS_OFF));
+        !self.hit.is(Cue::Cross) && (is_set_off || self.hit.is(Cue::Failed) || self.in_clause(Cue::Witness))
+    }
+
     /// Two make a problem.
     pub fn weight(&self) -> u32 {
         let is_label = self
@@ -143,10 +171,15 @@ impl Word<'_> {
             .next()
             .is_some_and(|label| label.len() < self.rest().len() && is_near(label, 1))
             && self.rest().trim_end_matches([':', '：', ' ']).len() > 12;
-        let is_built = self.before(Cue::Built).next().is_some() && self.before(Cue::Because).next().is_none();
+        // In 更新失败 and 创建文档超时 the work is what failed.
+        let is_outcome = self.line.text[self.hit.span.clone()].starts_with(is_cjk) && !self.rest().starts_with(is_cjk);
+        let is_built = !is_outcome
+            && self.before(Cue::Built).any(|gap| !self.is_in_gap(Cue::Witness, gap))
+            && self.before(Cue::Because).next().is_none();
         if self.hit.is(Cue::Failed) {
             // "Removed the three broken jobs": the word only describes what was worked on.
-            return if self.before(Cue::Built).any(|gap| is_near(gap, 3) && !gap.contains(" and ")) { 0 } else { 2 };
+            let describes = self.before(Cue::Built).any(|gap| is_near(gap, 3) && !gap.contains(" and "));
+            return if describes && !is_outcome { 0 } else { 2 };
         }
         if is_built {
             0
