@@ -4,6 +4,7 @@
 //! with `#` are comments. A section is the union of all languages, since people mix them within a line.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use include_dir::Dir;
@@ -59,30 +60,43 @@ impl Words {
 /// Chinese and Japanese phrases match anywhere.
 #[derive(Debug)]
 pub struct Phrases {
-    automaton: AhoCorasick,
-    /// Per pattern: whether a word may go on before it, and after it.
-    open_ends: Vec<(usize, (bool, bool))>,
+    /// The ASCII phrases and the others. Building an automaton is most of a short run, and English text needs only one.
+    halves: [Half; 2],
+    longest: usize,
+}
+
+#[derive(Debug, Default)]
+struct Half {
+    spellings: Vec<Spelling>,
+    automaton: OnceLock<AhoCorasick>,
+}
+
+#[derive(Debug)]
+struct Spelling {
+    text: String,
+    /// Of its phrase.
+    index: usize,
+    /// Whether a word may go on before it, and after it.
+    open: (bool, bool),
 }
 
 impl Phrases {
     /// A matcher for these phrases, which are written in lower case.
     pub fn new<'a>(phrases: impl IntoIterator<Item = &'a str>) -> Self {
-        let (mut patterns, mut open_ends) = (Vec::new(), Vec::new());
+        let (mut halves, mut longest) = (<[Half; 2]>::default(), 0);
         for (index, phrase) in phrases.into_iter().enumerate() {
             let bare = phrase.trim_matches('*');
-            let open = |starred: bool, edge: Option<char>| starred || !edge.is_some_and(is_word_char);
-            let ends = (
-                open(phrase.starts_with('*'), bare.chars().next()),
-                open(phrase.ends_with('*'), bare.chars().next_back()),
+            let is_open = |starred: bool, edge: Option<char>| starred || !edge.is_some_and(is_word_char);
+            let open = (
+                is_open(phrase.starts_with('*'), bare.chars().next()),
+                is_open(phrase.ends_with('*'), bare.chars().next_back()),
             );
-            for spelling in spellings(bare) {
-                patterns.push(spelling);
-                open_ends.push((index, ends));
+            for text in spellings(bare) {
+                longest = longest.max(text.len());
+                halves[usize::from(!text.is_ascii())].spellings.push(Spelling { text, index, open });
             }
         }
-        let automaton =
-            AhoCorasick::builder().ascii_case_insensitive(true).match_kind(MatchKind::Standard).build(patterns);
-        Self { automaton: automaton.expect("word lists are far below the automaton's limits"), open_ends }
+        Self { halves, longest }
     }
 
     /// Whether any phrase occurs.
@@ -100,23 +114,41 @@ impl Phrases {
 
     /// What follows the longest phrase that starts the text.
     pub fn strip_prefix<'t>(&self, text: &'t str) -> Option<&'t str> {
-        let within_reach = self.hits(text).take_while(|hit| hit.end <= self.automaton.max_pattern_len());
-        within_reach.filter(|hit| hit.start == 0).last().map(|hit| &text[hit.end..])
+        // One character past the longest phrase shows whether a word goes on.
+        let reach = (self.longest + 4..text.len()).find(|end| text.is_char_boundary(*end)).unwrap_or(text.len());
+        self.hits(&text[..reach]).filter(|hit| hit.start == 0).map(|hit| hit.end).max().map(|end| &text[end..])
     }
 
     /// Whether the text is one of the phrases and nothing else.
     pub fn equals(&self, text: &str) -> bool {
-        text.len() <= self.automaton.max_pattern_len() && self.strip_prefix(text) == Some("")
+        text.len() <= self.longest && self.strip_prefix(text) == Some("")
     }
 
     fn hits<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
         self.matches(text).map(|(_, range)| range)
     }
 
-    /// Every hit, overlapping ones too, with the index of its phrase.
+    /// Every hit, overlapping ones too and in no set order, with the index of its phrase.
     pub fn matches<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, Range<usize>)> + 'a {
-        self.automaton.find_overlapping_iter(text).filter_map(|hit| {
-            let (index, (open_before, open_after)) = self.open_ends[hit.pattern().as_usize()];
+        self.halves_for(text).flat_map(move |half| half.matches(text))
+    }
+
+    fn halves_for(&self, text: &str) -> impl Iterator<Item = &Half> {
+        self.halves[..if text.is_ascii() { 1 } else { 2 }].iter().filter(|half| !half.spellings.is_empty())
+    }
+}
+
+impl Half {
+    /// In the order of their ends.
+    fn matches<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, Range<usize>)> + 'a {
+        let automaton = self.automaton.get_or_init(|| {
+            let spellings = self.spellings.iter().map(|spelling| &spelling.text);
+            let built =
+                AhoCorasick::builder().ascii_case_insensitive(true).match_kind(MatchKind::Standard).build(spellings);
+            built.expect("word lists are far below the automaton's limits")
+        });
+        automaton.find_overlapping_iter(text).filter_map(move |hit| {
+            let Spelling { index, open: (open_before, open_after), .. } = self.spellings[hit.pattern().as_usize()];
             let starts = open_before || !text[..hit.start()].ends_with(is_word_char);
             let ends = open_after || !text[hit.end()..].starts_with(is_word_char);
             (starts && ends).then(|| (index, hit.range()))
@@ -129,14 +161,16 @@ pub fn is_cjk(c: char) -> bool {
     matches!(c, '\u{1100}'..='\u{11ff}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7ff}' | '\u{f900}'..='\u{faff}' | '\u{ff66}'..='\u{ff9f}')
 }
 
-fn is_word_char(c: char) -> bool {
+/// Whether a character is part of a word, in a script that sets words apart.
+pub fn is_word_char(c: char) -> bool {
     c == '_' || (c.is_alphanumeric() && !is_cjk(c))
 }
 
-/// The automaton folds ASCII case only, and keyboards differ in their apostrophes.
-fn spellings(phrase: &str) -> Vec<String> {
-    let mut all = vec![phrase.to_owned(), phrase.replace('\'', "’")];
-    if phrase.chars().any(|c| !c.is_ascii() && c.is_lowercase()) {
+/// The ways to write a phrase, for a matcher that folds ASCII case only. Keyboards differ in their apostrophes too.
+pub fn spellings(phrase: &str) -> Vec<String> {
+    let mut all = vec![phrase.to_owned()];
+    all.extend(phrase.contains('\'').then(|| phrase.replace('\'', "’")));
+    if phrase.chars().any(|c| !c.is_ascii() && !is_cjk(c) && c.is_lowercase()) {
         let mut chars = phrase.chars();
         all.push(chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect());
         all.push(phrase.to_uppercase());

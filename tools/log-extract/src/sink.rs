@@ -101,6 +101,7 @@ impl<'a> Sink<'a> {
         &mut self.batch.summary
     }
 
+    /// Hands on a batch that another thread's sink made, after what this one holds.
     pub fn pass_on(&mut self, batch: Batch) {
         self.flush();
         (self.send)(batch);
