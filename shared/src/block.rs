@@ -37,6 +37,28 @@ impl<'a> Marker<'a> {
     }
 }
 
+/// A line that opens or closes fenced code.
+#[derive(Clone, Copy)]
+pub(crate) struct Fence<'a> {
+    pub indent: &'a str,
+    pub marks: &'a str,
+    pub info: &'a str,
+}
+
+impl<'a> Fence<'a> {
+    pub fn of(line: &'a str) -> Option<Self> {
+        let words = line.trim_start_matches([' ', '\t']);
+        let mark = words.chars().next().filter(|c| matches!(c, '`' | '~'))?;
+        let (marks, info) = words.split_at(words.len() - words.trim_start_matches(mark).len());
+        let indent = &line[..line.len() - words.len()];
+        (marks.len() >= 3 && !info.contains('`')).then_some(Self { indent, marks, info: info.trim() })
+    }
+
+    fn closes(self, opener: Self) -> bool {
+        self.info.is_empty() && self.marks.starts_with(opener.marks)
+    }
+}
+
 struct Place {
     whole: Range<usize>,
     body: Range<usize>,
@@ -45,10 +67,6 @@ struct Place {
 impl Block {
     /// The lessons in an agent's memory file.
     pub const LESSONS: Self = Self("lessons");
-    /// A report.
-    pub const REPORT: Self = Self("report");
-    /// What was moved out of a memory or corrections file.
-    pub const ARCHIVE: Self = Self("archive");
 
     /// The block's body, with `\n` line endings, or `None` if the file has no such block.
     pub fn read(self, file: &str) -> Result<Option<String>> {
@@ -59,7 +77,7 @@ impl Block {
     pub fn write(self, file: &str, body: &str) -> Result<String> {
         let is_plain = body.lines().all(|line| Marker::parse(line).is_none()) && self.find(body).is_ok();
         ensure!(is_plain, "a block cannot hold a marker line");
-        let newline = if file.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) { "\r\n" } else { "\n" };
+        let newline = crate::file::newline(file);
         let body: String = body.lines().flat_map(|line| [line, newline]).collect();
         if let Some(place) = self.find(file)? {
             return Ok([&file[..place.body.start], &body, &file[place.body.end..]].concat());
@@ -87,11 +105,27 @@ impl Block {
         let name = self.0;
         let ours = format!("{OPEN}{name}:");
         let (mut starts, mut ends, mut offset) = (Vec::new(), Vec::new(), 0);
+        // The open code fence, and how many starts and ends came before it.
+        let mut open: Option<(Fence<'_>, usize, usize)> = None;
         for (line, number) in file.split_inclusive('\n').zip(1..) {
             let span = offset..offset + line.len();
             offset = span.end;
             if line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ") {
                 bail!("line {number} is a merge-conflict marker; resolve the conflict first");
+            }
+            match (Fence::of(line), open) {
+                (Some(fence), Some((opener, starts_before, ends_before))) if fence.closes(opener) => {
+                    // A whole pair in a closed fence is a quoted example. Half of one means that a fence was left open.
+                    if starts.len() - starts_before == ends.len() - ends_before {
+                        starts.truncate(starts_before);
+                        ends.truncate(ends_before);
+                    }
+                    open = None;
+                }
+                (Some(fence), _) if open.is_none_or(|(opener, ..)| fence.marks == opener.marks) => {
+                    open = Some((fence, starts.len(), ends.len()));
+                }
+                _ => {}
             }
             match Marker::parse(line) {
                 Some(Marker::Start(found, version)) if found == name => {
@@ -140,6 +174,18 @@ mod tests {
             "\u{feff}mine\r\nno newline\r\n\r\n<!-- thrice:lessons:start v1 -->\r\nb\r\nc\r\n<!-- thrice:lessons:end -->\r\nafter"
         );
         assert_eq!(Block::LESSONS.read(&twice).unwrap().unwrap(), "b\nc\n");
+    }
+
+    #[test]
+    fn markers_in_a_closed_fence_are_only_an_example() {
+        let block = Block::LESSONS.write("", "a\n").unwrap();
+        let quoting = format!("```markdown\n{block}```\n");
+        let written = Block::LESSONS.write(&quoting, "b\n").unwrap();
+        assert!(written.starts_with(&quoting));
+        assert_eq!(Block::LESSONS.read(&written).unwrap().unwrap(), "b\n");
+        for left_open in [format!("```\n{block}"), format!("```\n{block}```sh\nls\n```\n")] {
+            assert_eq!(Block::LESSONS.read(&left_open).unwrap().unwrap(), "a\n");
+        }
     }
 
     #[test]

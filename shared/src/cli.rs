@@ -73,7 +73,7 @@ pub fn say(message: impl Display) {
 }
 
 /// Whether the reader of our output went away, as `| head` does.
-pub fn is_broken_pipe(error: &anyhow::Error) -> bool {
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
     error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>()).any(|io| io.kind() == io::ErrorKind::BrokenPipe)
 }
 

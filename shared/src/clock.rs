@@ -67,11 +67,6 @@ impl Clock {
     pub fn start_of(&self, day: NaiveDate) -> Time {
         self.at(day.and_time(NaiveTime::MIN))
     }
-
-    /// An output path with `{date}` and `{week}` filled in for today.
-    pub fn expand(&self, path: &Path) -> PathBuf {
-        expand_for(path, self.today())
-    }
 }
 
 /// An output path with `{date}` and `{week}` filled in for `day`.
@@ -142,6 +137,6 @@ mod tests {
     #[test]
     fn paths_take_the_local_date_and_iso_week() {
         let clock = Clock::new(Some("2026-12-31T16:00:00Z"), Some("asia/seoul")).unwrap();
-        assert_eq!(clock.expand(Path::new("{week}/{date}.md")), Path::new("2026-W53/2027-01-01.md"));
+        assert_eq!(expand_for(Path::new("{week}/{date}.md"), clock.today()), Path::new("2026-W53/2027-01-01.md"));
     }
 }

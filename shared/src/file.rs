@@ -171,6 +171,18 @@ pub fn read_exact(path: &Path) -> Result<String> {
     String::from_utf8(fs::read(path)?).map_err(|_| anyhow!("not UTF-8, so it was left untouched; save it as UTF-8"))
 }
 
+/// A file's own line ending: that of its first line, so that a stray one further down changes nothing.
+pub fn newline(text: &str) -> &'static str {
+    if text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) { "\r\n" } else { "\n" }
+}
+
+/// The path with the home folder for a leading `~`, which neither a scheduler nor a model expands.
+pub fn at_home(path: &Path) -> Result<PathBuf> {
+    let Ok(inside) = path.strip_prefix("~") else { return Ok(path.to_owned()) };
+    let home = std::env::home_dir().with_context(|| format!("{}: there is no home folder", path.display()))?;
+    Ok(home.join(inside))
+}
+
 /// The file that `path` leads to, even through a link whose target does not exist yet.
 pub fn resolve(path: &Path) -> Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
@@ -179,7 +191,9 @@ pub fn resolve(path: &Path) -> Result<PathBuf> {
         match fs::read_link(&path) {
             Ok(target) => path = folder.join(target),
             Err(_) => {
-                return Ok(folder.canonicalize().ok().zip(path.file_name()).map_or(path.clone(), |(f, n)| f.join(n)));
+                // The answer must be the same once the missing folders have been made.
+                let real = |above: &Path| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?));
+                return Ok(folder.ancestors().find_map(real).unwrap_or_else(|| path.clone()));
             }
         }
     }

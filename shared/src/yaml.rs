@@ -22,18 +22,36 @@ pub fn parse_unique<T: DeserializeOwned>(text: &str) -> Result<T> {
 fn shallow(text: &str) -> Result<&str> {
     let mut depth = 0_usize;
     for (line, number) in text.lines().zip(1..) {
-        // Brackets in a quoted value are text.
-        for byte in line.bytes() {
+        let (mut rest, mut last_mark, mut after_space) = (line.as_bytes(), b':', true);
+        while let [byte, after @ ..] = rest {
+            rest = after;
             match byte {
-                b'"' | b'\'' | b'#' if depth == 0 => break,
+                // Brackets in a quoted key or value are text. A quote within a plain one, as in "it's", opens nothing.
+                b'"' | b'\'' if b":-?,[{'".contains(&last_mark) => rest = after_quoted(rest, *byte).unwrap_or(rest),
+                b'#' if after_space => break,
                 b'[' | b'{' => depth += 1,
                 b']' | b'}' => depth = depth.saturating_sub(1),
                 _ => {}
+            }
+            after_space = byte.is_ascii_whitespace();
+            if !after_space {
+                last_mark = *byte;
             }
             ensure!(depth <= MAX_DEPTH, "brackets nest more than {MAX_DEPTH} deep at line {number}");
         }
     }
     Ok(text.trim_start_matches('\u{feff}'))
+}
+
+/// What follows the closing quote, if that is on this line.
+fn after_quoted(mut rest: &[u8], quote: u8) -> Option<&[u8]> {
+    loop {
+        match rest.split_first()? {
+            (b'\\', after) if quote == b'"' => rest = after.get(1..)?,
+            (byte, after) if *byte == quote => return Some(after),
+            (_, after) => rest = after,
+        }
+    }
 }
 
 /// Writes one document.
@@ -43,7 +61,7 @@ pub fn write(value: &impl Serialize) -> Result<String> {
 
 /// Writes a struct of structs with each string in double quotes, on one line. Shell scripts can then `grep` it, and no
 /// YAML 1.1 parser takes `no` for a boolean or `07:30` for a number.
-pub fn write_quoted(value: &impl Serialize) -> Result<String> {
+pub(crate) fn write_quoted(value: &impl Serialize) -> Result<String> {
     let mut text = String::new();
     write_fields(&mut text, &serde_json::to_value(value)?, "");
     Ok(text)
@@ -83,7 +101,9 @@ mod tests {
 
     #[test]
     fn deep_nesting_is_refused_before_parsing() {
-        let error = parse::<Value>(&format!("a: {}", "[".repeat(1 << 20))).unwrap_err();
-        assert!(error.to_string().contains("128 deep at line 1"));
+        for key in ["a", r#""a""#, r#""a\"""#, "'it''s'", "it's", "c#"] {
+            let error = parse::<Value>(&format!("{key}: {}", "[".repeat(1 << 20))).unwrap_err();
+            assert!(error.to_string().contains("128 deep at line 1"), "{key}");
+        }
     }
 }

@@ -139,6 +139,8 @@ fn an_outage_leads_whatever_its_count_and_ends_with_a_good_run() {
     };
     let findings = from_log(chatter().chain(outage()), "cat");
     assert_eq!((&findings[0]["job"], &findings[0]["signs"]), (&json!("sync"), &json!(["failing"])));
+    let report = Home::new().pipe(jsonl(findings.into_iter().rev()), "promote --memory M.md | render-md").ok().stdout;
+    assert!(report.lines().find(|line| line.starts_with("### ")).unwrap().contains("token rejected"), "{report}");
     assert!(signed(&from_log(outage().chain(["15T00:00:00 INFO [sync] done".into()]), "cat"), "failing").is_empty());
 }
 

@@ -81,6 +81,8 @@ fn deep_nesting_is_refused_or_passed_over() {
     }
     capped(&home, "task-due HEARTBEAT.md --state deep.json").fails("deep.json");
     capped(&home, "log-extract a.jsonl | review-score --targets memory/self-review/2026-03-10/a.yaml").fails("a.yaml");
+    home.write("quoted.yaml", format!("\"a\": {deep}"));
+    capped(&home, "log-extract a.jsonl | review-score --targets quoted.yaml").fails("128 deep");
 }
 
 #[test]

@@ -17,6 +17,7 @@ mod llm_critic;
 mod logs;
 mod notes;
 mod promote;
+mod promote_commands;
 mod properties;
 mod report;
 mod report_send;

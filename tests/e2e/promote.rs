@@ -20,7 +20,7 @@ fn promoted(mistakes: &[Mistake]) -> Home {
     home
 }
 
-fn recurring(pattern: &str, more: Value) -> Value {
+pub fn recurring(pattern: &str, more: Value) -> Value {
     let days = ["2026-03-10", "2026-03-11", "2026-03-12"];
     let mut finding = json!({"kind": "finding", "pattern": pattern, "text": pattern, "count": 3, "status": "recurring", "days": days});
     finding.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
@@ -312,4 +312,41 @@ fn a_file_that_is_too_long_by_itself_is_pointed_out_and_keeps_its_lessons() {
     let long = "word ".repeat(4100) + "\n" + &home.read("AGENTS.md");
     assert!(home.write("AGENTS.md", &long).night("| render-md --quiet").ok().stdout.contains("may not see them"));
     assert_eq!(home.read("AGENTS.md"), long);
+}
+
+#[test]
+fn a_linked_agent_folder_keeps_its_ledger_key_and_its_load_limit() {
+    let (home, finding) = (Home::new(), jsonl([recurring("p", json!({"fix": "Mount it first."}))]));
+    symlink("dotfiles", home.write("dotfiles/MEMORY.md", "line\n".repeat(199)).path(".claude")).unwrap();
+    home.pipe(&finding, "promote --memory .claude/rules/thrice.md").ok();
+    home.run("promote --memory .claude/rules/thrice.md --undo").ok();
+    assert_eq!(home.read("dotfiles/rules/thrice.md"), "");
+    let held = home.pipe(&finding, "promote --memory .claude/MEMORY.md").ok().one("finding");
+    assert!(held["reason"].as_str().unwrap().contains("200 lines"), "{held}");
+}
+
+#[test]
+fn a_lesson_that_holds_names_what_was_excluded() {
+    let night = format!("log-extract --exclude 'old*' corrections.md | {FINDINGS} | promote --memory AGENTS.md");
+    let finding = promoted(&[UNITS]).run(&night).ok().one("finding");
+    assert!(finding["reason"].as_str().unwrap().ends_with("; not read: old*"), "{finding}");
+}
+
+#[test]
+fn nothing_is_pruned_after_a_narrowed_reading() {
+    let home = Home::with_mistakes(&[]);
+    let before = home.correct(ALBUMS, &["01-05"]).read("corrections.md");
+    for filter in ["--exclude 'old*'", "--since 2026-01-01"] {
+        let run =
+            home.run(&format!("log-extract {filter} corrections.md | {FINDINGS} | promote --prune corrections.md"));
+        assert!(run.ok().stdout.contains("Nothing was pruned"));
+        assert_eq!(home.read("corrections.md"), before);
+    }
+}
+
+#[test]
+fn the_reason_gives_the_threshold_that_was_used() {
+    let night = "log-extract corrections.md | pattern-find | recurrence-count --min 5 | promote --prune corrections.md";
+    let finding = Home::with_mistakes(&[UNITS]).run(night).ok().one("finding");
+    assert_eq!(finding["reason"], "3 incidents so far; a lesson takes 5");
 }

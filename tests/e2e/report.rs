@@ -55,11 +55,14 @@ fn the_report_is_capped() {
 fn a_saved_report_is_never_evidence() {
     let mut home = Home::new();
     home.write("memory/2026-03-10.md", "- The invoice export failed with HTTP 502.\n");
+    let dream = "\n<!-- openclaw:dreaming:light:start -->\n- Candidate: The invoice export failed with HTTP 502.\n\
+                 <!-- openclaw:dreaming:light:end -->\n";
     for day in 11..14 {
         let night = format!("log-extract memory | {FINDINGS} | render-md");
         home.at(&format!("2026-03-{day}T02:00:00Z"))
             .run(&format!("{night} -o 'memory/{{date}}.md'; {night} > memory/2026-03-{day}-copy.md"))
             .ok();
+        home.append(&format!("memory/2026-03-{day}.md"), dream);
     }
     let finding = home.run(&format!("log-extract memory | {FINDINGS}")).ok().one("finding");
     assert_eq!((&finding["count"], &finding["events"]), (&json!(1), &json!(1)));
@@ -71,4 +74,30 @@ fn the_report_says_where_a_secret_leaked() {
     let report =
         Home::new().write("app.log", log).run(&format!("log-extract app.log | {FINDINGS} | render-md")).ok().stdout;
     assert!(report.contains("## Secrets to rotate\n\n- `app.log:1`") && !report.contains("a1B2"), "{report}");
+}
+
+#[test]
+fn each_leak_is_news_once() {
+    let leak = format!("2026-03-10T10:00:00Z ERROR bad key sk-{}\n", "a1B2".repeat(8));
+    let (home, night) =
+        (Home::new(), format!("log-extract app.log | {FINDINGS} | promote --memory M.md | render-md -q"));
+    assert!(home.write("app.log", &leak).run(&night).ok().stdout.contains("## Secrets to rotate"));
+    assert_eq!(home.run(&night).ok().stdout, "");
+    let report = home.append("app.log", &leak.replace("T10", "T11")).run(&night).ok().stdout;
+    assert!(report.contains("## Secrets to rotate\n\n- `app.log:2`"), "{report}");
+}
+
+#[test]
+fn partial_coverage_is_shown_when_no_record_arrives() {
+    let summary = jsonl([json!({"kind": "summary", "partial": "a stage died"})]);
+    assert!(Home::new().pipe(summary, "render-md --quiet").ok().stdout.contains("Coverage is partial"));
+}
+
+#[test]
+fn the_weekly_page_has_its_own_title_and_is_no_evidence() {
+    let home = Home::new();
+    home.run("review-log --dir . digest 5 1 1 ok 'The feed failed with HTTP 502' 'Timeout' 'Retry the feed'").ok();
+    home.run("log-extract memory | review-score | render-md -o 'notes/{date}.md'").ok();
+    assert!(home.read("notes/2026-03-15.md").contains("\n# Thrice weekly review, 2026-W11\n"));
+    assert!(home.run("log-extract --all notes").ok().records().is_empty());
 }

@@ -90,3 +90,16 @@ fn many_distinct_messages_stay_distinct() {
     let events = grouped((0..20_000).map(|n| json!({"text": format!("the {0} step of {0} went by", word(n))})));
     assert_eq!((events.len(), patterns(&events)), (20_000, 20_000));
 }
+
+#[test]
+fn many_distinct_failures_are_all_counted_and_passed_on() {
+    let word = |n: usize| n.to_string().bytes().map(|digit| char::from(digit - b'0' + b'g')).collect::<String>();
+    let failure =
+        |n| json!({"kind": "failure", "day": "2026-03-10", "text": format!("the {0} step of {0} broke", word(n))});
+    // Well past the thousand findings that `promote` holds back.
+    let run =
+        Home::new().pipe(jsonl((0..3000).map(failure)), "pattern-find | recurrence-count | promote --memory M.md");
+    let findings = run.ok().of("finding");
+    assert_eq!((findings.len(), patterns(&findings)), (3000, 3000));
+    assert!(findings.iter().all(|finding| finding["count"] == 1 && finding["action"] == "skipped"));
+}

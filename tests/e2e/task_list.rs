@@ -193,3 +193,15 @@ fn a_check_mark_closes_a_task_and_other_check_marks_do_not_crowd_it_out() {
     home.write("work/memory/2026-03-15.md", chatter + "- ✅ Send invoice\n").run(GATHER).ok();
     assert!(home.read("list.md").contains("- [x] Send invoice · finished"), "{}", home.read("list.md"));
 }
+
+#[test]
+fn twin_tasks_a_bare_heading_and_words_like_an_age_stay_as_typed() {
+    let home = listed("- [ ] Oil the gate\n");
+    let typed = "### Waiting on Bob\n\n### General\n- [ ] Call Bob\n  the roof\n- [ ] Call Bob\n  the car\n\
+                 - [ ] Buy whisky · 12 years old\n- [ ] Bin the bread · 9 days old\n";
+    replace(&home, "list.md", "## Open tasks\n", &format!("## Open tasks\n{typed}"));
+    let list = home.run(&format!("{GATHER} && {GATHER} && cat list.md")).ok().stdout;
+    for kept in ["### Waiting on Bob\n", "  the roof\n", "  the car\n", "12 years old · new", "9 days old · new"] {
+        assert_eq!(list.matches(kept).count(), 1, "{kept} in {list}");
+    }
+}

@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 /// The most lists and quotes that may stand inside one another.
-pub const MAX_NESTING: usize = 64;
+const MAX_NESTING: usize = 64;
 
 /// What a block is.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -241,7 +241,7 @@ mod tests {
 
     #[test]
     fn marked_blocks_and_comments_are_left_out() {
-        let ours = crate::block::Block::REPORT.write("a\n", "```\n- b").unwrap();
+        let ours = crate::block::Block("report").write("a\n", "```\n- b").unwrap();
         assert_eq!(lines(&format!("{ours}<!-- c\n\nd --> e\n<!-- never closed\nf")), ["1 0 a", "9 0 e", "11 0 f"]);
     }
 

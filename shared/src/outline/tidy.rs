@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::block::Marker;
+use crate::block::{Fence, Marker};
 
 const BULLETS: [char; 6] = ['•', '・', '◦', '▪', '‣', '●'];
 
@@ -125,23 +125,6 @@ impl Tidy {
         }
         self.push(&[fence.indent, fence.marks], end);
         end + usize::from(closer.is_some())
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Fence<'a> {
-    indent: &'a str,
-    marks: &'a str,
-    info: &'a str,
-}
-
-impl<'a> Fence<'a> {
-    fn of(line: &'a str) -> Option<Self> {
-        let words = line.trim_start_matches([' ', '\t']);
-        let mark = words.chars().next().filter(|c| matches!(c, '`' | '~'))?;
-        let (marks, info) = words.split_at(words.len() - words.trim_start_matches(mark).len());
-        let indent = &line[..line.len() - words.len()];
-        (marks.len() >= 3 && !info.contains('`')).then_some(Self { indent, marks, info: info.trim() })
     }
 }
 

@@ -9,7 +9,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 pub use self::file::{Remarks, ReviewFile};
-pub use self::wording::{figure_in, job_key, job_stem, says_nothing, status_named};
+pub use self::wording::{figure_in, job_key, says_nothing, status_named};
 use super::is_default;
 
 /// The scores that a job may give itself.

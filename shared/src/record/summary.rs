@@ -112,12 +112,16 @@ pub struct Trouble {
     /// The tool that met it.
     #[serde(default)]
     pub tool: String,
+    /// Whether `promote` saw this leak on its last run too, so that it is no news.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub told: bool,
 }
 
 impl Trouble {
     /// A message from the running tool. Parsers quote their input in errors, so it is redacted.
     pub fn new(text: impl AsRef<str>) -> Self {
-        Self { text: redact::excerpt(text.as_ref(), 500), file: None, line: None, tool: cli::tool().to_owned() }
+        let text = redact::excerpt(text.as_ref(), 500);
+        Self { text, file: None, line: None, tool: cli::tool().to_owned(), told: false }
     }
 
     /// The same, about a place.
@@ -211,6 +215,11 @@ impl Summary {
     /// Whether anything may be concluded from absence: that a fix held, or that a job fell silent.
     pub fn is_complete(&self) -> bool {
         self.partial.is_none() && self.errors.is_empty() && self.filters.kind.is_empty()
+    }
+
+    /// Whether no file and no day was left out on purpose, so that what is absent here is absent everywhere.
+    pub fn is_unfiltered(&self) -> bool {
+        self.filters.since.is_none() && self.filters.exclude.is_empty()
     }
 
     /// The exit code that it calls for. Cron's `sh` has no `pipefail`, so every stage fails for the ones before it.

@@ -9,6 +9,7 @@ use shared::record::{Author, Finding, Lesson, LessonState, Write};
 
 use crate::book::Book;
 use crate::memory::{self, Memory};
+use crate::past::Past;
 use crate::store::Store;
 use crate::{Args, entry, news, prune, review};
 
@@ -30,41 +31,78 @@ impl Command {
         }
     }
 
+    /// Whether it names an id that only piped findings could explain. Otherwise stdin is left alone: it may be an idle
+    /// pipe, or the input of a shell loop.
+    pub fn needs_findings(&self) -> Result<bool> {
+        let (Self::Adopt { id, .. } | Self::Dismiss(id)) = self else { return Ok(false) };
+        Ok(named(id, &ledger::last_findings()?, &Past::new(&ledger::read()?)).is_empty())
+    }
+
     /// Carries it out, and gives the `decision` record that says so.
     pub fn run(&self, args: &Args, piped: &[Finding], store: &mut Store) -> Result<Value> {
-        let (id, fix) = match self {
+        let (id, fix, verbs) = match self {
             Self::Undo => return undo(args, store),
-            Self::Adopt { id, fix } => (id, fix.as_deref()),
-            Self::Dismiss(id) => (id, None),
+            Self::Adopt { id, fix } => (id, fix.as_deref(), ["adopted", "would adopt"]),
+            Self::Dismiss(id) => (id, None, ["dismissed", "would dismiss"]),
         };
-        let (finding, seen_for) = find(id, piped, store)?;
+        let mut findings = if piped.is_empty() { ledger::last_findings()? } else { piped.to_vec() };
+        let (finding, seen_for) = find(id, &findings, &store.past)?;
         let path = args.memory.clone().or(seen_for).context("name the memory file with --memory")?;
         let memory = Memory::new(&path, args)?;
-        let (action, _) = store.change(&memory, |book, _| match self {
-            Self::Adopt { .. } => adopt(book, &finding, fix).map(|()| "adopted"),
-            _ => {
-                book.take_out(&finding.pattern, LessonState::Deleted);
-                book.dismissed = Some(finding.as_members());
-                Ok("dismissed")
+        findings.retain(|other| {
+            other.pattern == finding.pattern || news::memory_of(other).is_none_or(|key| key == memory.key)
+        });
+        store.change(&memory, |book, _| {
+            let lessons = lessons_for(book, &finding.pattern, &findings);
+            let finding = under_id(&finding, lessons.first());
+            if let Self::Adopt { .. } = self {
+                return adopt(book, &finding, fix);
             }
+            lessons.iter().for_each(|id| book.take_out(id, LessonState::Deleted));
+            book.dismissed = Some(finding.as_members());
+            Ok(())
         })?;
-        let text = format!("{action} {}", finding.pattern);
+        let text = format!("{} {}", verbs[usize::from(args.dry_run)], finding.pattern);
         Ok(json!({"kind": "decision", "text": text, "pattern": finding.pattern, "file": path.display().to_string()}))
     }
 }
 
-/// The finding with this id, and the memory file for which it was last seen.
-fn find(id: &str, piped: &[Finding], store: &Store) -> Result<(Finding, Option<PathBuf>)> {
-    let remembered =
-        ledger::last_findings()?.into_iter().map(|finding| (news::memory_of(&finding).map(PathBuf::from), finding));
-    let lessons = store.past.lessons().map(|lesson| {
+/// The ids of the lessons that the nightly review checks against this pattern, those that stand first.
+fn lessons_for(book: &Book<'_>, pattern: &str, findings: &[Finding]) -> Vec<String> {
+    let is_its = |lesson: &&Lesson| {
+        lesson.members.pattern == pattern
+            || review::positions(&lesson.members, findings).iter().any(|place| findings[*place].pattern == pattern)
+    };
+    let mut lessons: Vec<&Lesson> = book.lessons.values().filter(is_its).collect();
+    lessons.sort_by_key(|lesson| (lesson.state != LessonState::Active, lesson.members.pattern != pattern));
+    lessons.into_iter().map(|lesson| lesson.members.pattern.clone()).collect()
+}
+
+/// The finding under its lesson's id, by which the file and the ledger know it. Its own id still leads to it.
+fn under_id(finding: &Finding, id: Option<&String>) -> Finding {
+    let mut finding = finding.clone();
+    if let Some(id) = id.filter(|id| **id != finding.pattern) {
+        finding.members.shapes.push(std::mem::replace(&mut finding.pattern, id.clone()));
+    }
+    finding
+}
+
+/// The findings and lessons whose id is this or starts so, each with the memory file for which it was last seen.
+fn named(id: &str, findings: &[Finding], past: &Past) -> Vec<(Option<PathBuf>, Finding)> {
+    let findings = findings.iter().map(|finding| (news::memory_of(finding).map(PathBuf::from), finding.clone()));
+    let lessons = past.lessons().map(|lesson| {
         let finding = Finding { fix: Some(lesson.fix.clone()), ..review::without_incident(lesson) };
         (Some(PathBuf::from(&lesson.memory)), finding)
     });
-    let all = piped.iter().map(|finding| (None, finding.clone())).chain(remembered).chain(lessons);
-    let mut matches: Vec<_> = all
+    findings
+        .chain(lessons)
         .filter(|(_, found)| found.pattern == id || (id.len() >= SHORTEST_PREFIX && found.pattern.starts_with(id)))
-        .collect();
+        .collect()
+}
+
+/// The one finding with this id, and the memory file for which it was last seen.
+fn find(id: &str, findings: &[Finding], past: &Past) -> Result<(Finding, Option<PathBuf>)> {
+    let mut matches = named(id, findings, past);
     if matches.iter().any(|(_, found)| found.pattern == id) {
         matches.retain(|(_, found)| found.pattern == id);
     }
@@ -110,7 +148,8 @@ fn undo(args: &Args, store: &mut Store) -> Result<Value> {
     } else {
         prune::undo(&write, store)?;
     }
-    Ok(json!({"kind": "decision", "text": format!("undid the latest write to {}", write.file), "file": write.file}))
+    let verb = if args.dry_run { "would undo" } else { "undid" };
+    Ok(json!({"kind": "decision", "text": format!("{verb} the latest write to {}", write.file), "file": write.file}))
 }
 
 /// Entry by entry, so that what a person has since done to the others stays.

@@ -81,7 +81,7 @@ fn run(args: Args, clock: Clock) -> Result<Outcome> {
     let command = Command::from_args(&args);
     let mut output = Output::default();
     if let Some(command) = &command
-        && !stream::has_input()?
+        && !(command.needs_findings()? && stream::has_input()?)
     {
         let said = command.run(&args, &[], &mut Store::open(clock, args.dry_run)?)?;
         output.write_json("decision", &[said.to_string().as_bytes()])?;
@@ -93,7 +93,7 @@ fn run(args: Args, clock: Clock) -> Result<Outcome> {
     }
     for finding in &mut findings {
         if finding.action.is_none() {
-            review::pass_over(finding);
+            review::pass_over(finding, Some(review::threshold(&summary)));
         }
         output.write(finding)?;
     }
@@ -120,7 +120,7 @@ fn read(args: &Args, output: &mut Output) -> Result<(Vec<Finding>, Summary)> {
             findings.push(std::mem::take(&mut **finding));
             return Ok(());
         }
-        review::pass_over(finding);
+        review::pass_over(finding, None);
         output.write(&**finding)
     })?;
     if uncounted && findings.is_empty() {
@@ -145,7 +145,7 @@ fn decide(
         summary.notice(Trouble::new(said["text"].as_str().unwrap_or_default()));
     }
     // Pruning goes first, since it relies on line numbers.
-    let pruned = args.prune.as_ref().filter(|_| !args.undo).map(|path| prune::run(path, findings, summary, &mut store));
+    let pruned = args.prune.as_ref().map(|path| prune::run(path, findings, summary, &mut store));
     if let Some(path) = &args.memory {
         let memory = Memory::new(path, args)?;
         summary.memory = Some(path.display().to_string());
@@ -154,6 +154,9 @@ fn decide(
         *findings = reviewed;
         notices.into_iter().for_each(|notice| summary.notice(Trouble::new(notice)));
         news::mark(findings, &memory, args.dry_run)?;
+    }
+    if let Some(path) = args.memory.as_ref().or(args.prune.as_ref()) {
+        news::mark_leaks(&mut summary.leaks, &memory::key(path)?, args.dry_run)?;
     }
     pruned.transpose().map(drop)
 }

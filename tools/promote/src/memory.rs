@@ -35,12 +35,15 @@ pub struct Memory {
 impl Memory {
     pub fn new(path: &Path, args: &Args) -> Result<Self> {
         let key = key(path)?;
-        let limits = match (args.limit, name(path), key.contains("/.claude/")) {
+        // An agent's folder is often a link into someone's dotfiles.
+        let named = std::path::absolute(path)?;
+        let is_under = |folder: &str| named.iter().chain(Path::new(&key)).any(|part| part == folder);
+        let limits = match (args.limit, name(path), is_under(".claude")) {
             (Some(characters), ..) => vec![Limit::Characters(characters)],
             (_, "MEMORY.md", true) => vec![CLAUDE_AUTO_MEMORY],
             (_, "CLAUDE.md" | "CLAUDE.local.md", _) | (_, _, true) => vec![CLAUDE],
             (_, "USER.md", _) => vec![OPENCLAW_USER],
-            _ if key.contains("/.codex/") => vec![CODEX],
+            _ if is_under(".codex") => vec![CODEX],
             // A project's AGENTS.md may be read by either.
             _ => vec![OPENCLAW, CODEX],
         };

@@ -1,15 +1,22 @@
-//! Compares the findings with the last run's, so that `render-md --quiet` mails about each thing once.
+//! Compares the findings and leaks with the last run's, so that `render-md --quiet` mails about each thing once.
+
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use serde_json::to_value;
 use shared::ledger;
-use shared::record::{Action, Finding};
+use shared::record::{Action, Finding, Trouble};
+use shared::state::StateFile;
 
 use crate::memory::Memory;
 
 /// How many findings are remembered for each memory file. A report shows far fewer.
 const REMEMBERED: usize = 1000;
 const MEMORY_FIELD: &str = "memory";
+const LAST_LEAKS: StateFile = StateFile { name: "last-leaks", version: 1 };
+
+/// The file that a run of `promote` kept, and the file and line at which a secret was redacted on its way there.
+type Leak = (String, Option<String>, Option<u64>);
 
 /// The memory file for which a remembered finding was seen.
 pub fn memory_of(finding: &Finding) -> Option<&str> {
@@ -37,4 +44,26 @@ pub fn mark(findings: &mut [Finding], memory: &Memory, dry_run: bool) -> Result<
         return Ok(());
     }
     ledger::keep_findings(now.iter().chain(&others))
+}
+
+/// Sets `told` on the leaks that the last run for the file `key` had too, puts the others first, and remembers them all.
+pub fn mark_leaks(leaks: &mut [Trouble], key: &str, dry_run: bool) -> Result<()> {
+    let mut before = BTreeSet::<Leak>::new();
+    LAST_LEAKS.read(|line| {
+        before.insert(serde_json::from_str(line)?);
+        Ok(())
+    })?;
+    let mut now: BTreeSet<Leak> = before.iter().filter(|(kept, ..)| kept != key).cloned().collect();
+    for leak in leaks.iter_mut() {
+        let place = (key.to_owned(), leak.file.clone(), leak.line);
+        leak.told = before.contains(&place);
+        now.insert(place);
+    }
+    leaks.sort_by_key(|leak| leak.told);
+    if dry_run || now == before {
+        return Ok(());
+    }
+    let mut next = LAST_LEAKS.rewrite()?;
+    now.iter().try_for_each(|leak| next.record(leak))?;
+    next.commit()
 }

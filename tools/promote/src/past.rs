@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 use shared::ledger::{Decision, Entry};
-use shared::record::{ApprovedFix, Lesson, LessonState, Members, Write, approved_fixes};
+use shared::record::{ApprovedFix, Lesson, LessonState, Members, Proposal, ProposalState, Write, approved_fixes};
 
 #[derive(Default)]
 pub struct Past {
@@ -21,7 +21,8 @@ pub struct Past {
 impl Past {
     pub fn new(entries: &[Entry]) -> Self {
         let mut past = Self { approved: approved_fixes(entries), ..Self::default() };
-        for (place, entry) in entries.iter().enumerate() {
+        let mut proposals = BTreeMap::<&str, &Proposal>::new();
+        for entry in entries {
             match &entry.decision {
                 Decision::Lesson(lesson) => {
                     // Adopting a dismissed pattern takes the dismissal back.
@@ -38,13 +39,22 @@ impl Past {
                         past.writes.iter().rposition(|write| write.file == *file).map(|at| past.writes.remove(at));
                     undone.and_then(|write| write.dismissed).inspect(|pattern| past.recall(pattern));
                 }
-                Decision::Verdict(_) => {
-                    past.withdrawn.extend(approved_fixes(&entries[..=place]).pop().map(|approved| approved.fix))
+                Decision::Proposal(proposal) => {
+                    // A model's answer never replaces what a person has seen in the queue.
+                    let known = proposals.entry(&proposal.id).or_insert(proposal);
+                    if proposal.state.is_some() || known.state.is_none() {
+                        *known = proposal;
+                    }
+                }
+                Decision::Verdict(verdict) if verdict.state == ProposalState::Approved => {
+                    let approved = proposals.get(verdict.id.as_str()).filter(|proposal| proposal.members.is_some());
+                    past.withdrawn.extend(approved.map(|proposal| proposal.what_to_do().to_owned()));
                 }
                 _ => {}
             }
         }
-        past.withdrawn.retain(|fix| past.approved.iter().all(|approved| approved.fix != *fix));
+        let standing: HashSet<&str> = past.approved.iter().map(|approved| approved.fix.as_str()).collect();
+        past.withdrawn.retain(|fix| !standing.contains(fix.as_str()));
         past
     }
 

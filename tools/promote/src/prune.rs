@@ -7,14 +7,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use chrono::NaiveDate;
-use shared::block::Block;
 use shared::file::{self, Replacement};
 use shared::ledger::Decision;
 use shared::record::{Finding, Source, Summary, Trouble, Write};
 use shared::text::counted;
 use shared::{id, terms};
 
-use crate::store::Store;
+use crate::store::{ARCHIVE, Store};
 use crate::{memory, review};
 
 const AGE_DAYS: u32 = 30;
@@ -38,7 +37,7 @@ pub fn is_one_off(finding: &Finding) -> bool {
 
 pub fn run(path: &Path, findings: &[Finding], summary: &mut Summary, store: &mut Store) -> Result<()> {
     let mode = path.metadata().with_context(|| path.display().to_string())?.permissions().mode();
-    if !summary.is_complete() {
+    if !summary.is_complete() || !summary.is_unfiltered() {
         summary
             .notice(Trouble::new("Nothing was pruned: not everything was read, so no entry is known to be a one-off."));
         return Ok(());
@@ -47,7 +46,7 @@ pub fn run(path: &Path, findings: &[Finding], summary: &mut Summary, store: &mut
     let (old, archive) = (old_entries(&write.file, findings, store), archive_of(Path::new(&write.file)));
     store.edit(path, |text| {
         // It is read only for its refusal of a file with merge conflicts.
-        Block::ARCHIVE.read(text)?;
+        ARCHIVE.read(text)?;
         let lines: Vec<&str> = text.split_inclusive('\n').collect();
         let (mut kept, mut pieces, mut next) = (String::new(), Vec::new(), 0);
         write.pruned.clear();
@@ -85,7 +84,7 @@ pub fn run(path: &Path, findings: &[Finding], summary: &mut Summary, store: &mut
 
 fn old_entries<'a>(key: &str, findings: &'a [Finding], store: &Store) -> Vec<Old<'a>> {
     let taught: BTreeSet<usize> =
-        store.past.lessons().filter_map(|lesson| review::position(&lesson.members, findings)).collect();
+        store.past.lessons().flat_map(|lesson| review::positions(&lesson.members, findings)).collect();
     let one_offs =
         findings.iter().enumerate().filter(|(place, finding)| is_one_off(finding) && !taught.contains(place));
     let mut old: Vec<Old<'_>> = one_offs
@@ -116,7 +115,7 @@ fn span_of(entry: &Old<'_>, lines: &[&str]) -> Option<Range<usize>> {
 /// Puts the entries back: where they were if the file is as it was left, and else at its end, under their dates.
 pub fn undo(write: &Write, store: &mut Store) -> Result<()> {
     let (path, archive) = (Path::new(&write.file), archive_of(Path::new(&write.file)));
-    let body = Block::ARCHIVE.read(&file::read_exact(&archive)?)?.unwrap_or_default();
+    let body = ARCHIVE.read(&file::read_exact(&archive)?)?.unwrap_or_default();
     let piece = |mark: &str| {
         let start = body
             .find(&format!("{MOVED}{mark}"))
@@ -125,7 +124,7 @@ pub fn undo(write: &Write, store: &mut Store) -> Result<()> {
     };
     let pieces: Vec<&str> = write.pruned.iter().map(|(mark, _)| piece(mark)).collect::<Result<_>>()?;
     store.edit(path, |text| {
-        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let newline = file::newline(text);
         let is_as_left = write.left == Some(id::short(id::hash([text])));
         let mut lines: Vec<String> = text.split_inclusive('\n').map(String::from).collect();
         for (piece, (_, start)) in pieces.iter().zip(&write.pruned) {
@@ -139,7 +138,7 @@ pub fn undo(write: &Write, store: &mut Store) -> Result<()> {
         Ok(lines.concat())
     })?;
     store.edit(&archive, |old| {
-        Block::ARCHIVE.write(old, &pieces.iter().fold(body.clone(), |body, piece| body.replacen(piece, "", 1)))
+        ARCHIVE.write(old, &pieces.iter().fold(body.clone(), |body, piece| body.replacen(piece, "", 1)))
     })?;
     store.record(vec![Decision::Undo { file: write.file.clone() }])
 }

@@ -21,34 +21,37 @@ pub fn run(book: &mut Book<'_>, past: &Past, mut findings: Vec<Finding>, summary
         if lessons.map(|lesson| &lesson.members.pattern).any(|id| *id == members.pattern) {
             book.take_out(&members.pattern, LessonState::Deleted);
         }
-        if let Some(finding) = position(members, &findings).map(|place| &mut findings[place]) {
-            finding.dismissed = true;
-            decide(finding, Action::Skipped, "dismissed");
+        for place in positions(members, &findings) {
+            findings[place].dismissed = true;
+            decide(&mut findings[place], Action::Skipped, "dismissed");
         }
     }
     for approved in &past.approved {
-        if let Some(finding) = position(&approved.members, &findings).map(|place| &mut findings[place]) {
-            (finding.fix, finding.fix_by) = (Some(approved.fix.clone()), Some(Author::Human));
+        for place in positions(&approved.members, &findings) {
+            (findings[place].fix, findings[place].fix_by) = (Some(approved.fix.clone()), Some(Author::Human));
         }
     }
     book.withdraw(&past.withdrawn);
     book.fit();
-    for id in book.lessons.keys().cloned().collect::<Vec<_>>() {
-        let lesson = book.lessons[&id].clone();
-        let place = position(&lesson.members, &findings).or_else(|| {
-            (lesson.state == LessonState::Active)
-                .then(|| findings.push(without_incident(&lesson)))
-                .map(|()| findings.len() - 1)
-        });
-        let Some(finding) = place.map(|place| &mut findings[place]).filter(|finding| !finding.dismissed) else {
-            continue;
-        };
-        let is_approved = is_approved(finding, past);
-        match lesson.state {
-            LessonState::Active => check(book, lesson, finding, is_approved, summary),
-            _ if is_approved && finding.fix.as_ref() != Some(&lesson.fix) => {}
-            _ if finding.action.is_none() => reconsider(&lesson, finding, book),
-            _ => {}
+    // Where a finding answers for a lesson that stands and for one that is gone, the first decides.
+    let mut ids: Vec<String> = book.lessons.keys().cloned().collect();
+    ids.sort_by_key(|id| book.lessons[id].state != LessonState::Active);
+    for id in ids {
+        let mut places = positions(&book.lessons[&id].members, &findings);
+        if places.is_empty() && book.lessons[&id].state == LessonState::Active {
+            places.push(findings.len());
+            findings.push(without_incident(&book.lessons[&id]));
+        }
+        for place in places {
+            let (lesson, finding) = (book.lessons[&id].clone(), &mut findings[place]);
+            let is_approved = is_approved(finding, past);
+            match lesson.state {
+                _ if finding.dismissed => {}
+                LessonState::Active => check(book, lesson, finding, is_approved, summary),
+                _ if is_approved && finding.fix.as_ref() != Some(&lesson.fix) => {}
+                _ if finding.action.is_none() => reconsider(&lesson, finding, book),
+                _ => {}
+            }
         }
     }
     // A person's rules are placed first, so that they do not displace advice that was written a moment before.
@@ -57,9 +60,14 @@ pub fn run(book: &mut Book<'_>, past: &Past, mut findings: Vec<Finding>, summary
         (std::cmp::Reverse(rule_of(finding).map(|(_, by)| by)), finding.rank(), finding.pattern.clone())
     });
     for finding in waiting {
+        if let Some(lesson) = book.lessons.get(&finding.pattern).filter(|lesson| lesson.state == LessonState::Active) {
+            decide(finding, Action::Promoted, "its lesson was just written, from another finding of this pattern");
+            show_lesson(finding, lesson);
+            continue;
+        }
         match rule_of(finding).filter(|_| finding.status == Frequency::Recurring || is_approved(finding, past)) {
             Some((fix, by)) => promote(book, finding, &fix, by),
-            None => explain(finding, summary.window.map_or(Window::MIN, |window| window.min)),
+            None => explain(finding, Some(threshold(summary))),
         }
     }
     findings
@@ -78,22 +86,30 @@ pub fn rule_of(finding: &Finding) -> Option<(String, Author)> {
     written.or_else(advice).filter(|_| !finding.is_ad_hoc())
 }
 
-/// Marks a finding that was not weighed against a memory file.
-pub fn pass_over(finding: &mut Finding) {
+/// How many incidents made a pattern recurring.
+pub fn threshold(summary: &Summary) -> u32 {
+    summary.window.map_or(Window::MIN, |window| window.min)
+}
+
+/// Marks a finding that was not weighed against a memory file. The threshold is unknown until the summary has come.
+pub fn pass_over(finding: &mut Finding, min: Option<u32>) {
     if finding.status == Frequency::Recurring && rule_of(finding).is_some() {
         decide(finding, Action::Skipped, "no memory file could be written");
     } else {
-        explain(finding, Window::MIN);
+        explain(finding, min);
     }
 }
 
-/// The finding that these members name: by its id, or failing that by a shape or an event.
-pub fn position(members: &Members, findings: &[Finding]) -> Option<usize> {
+/// The findings that these members name: by their id, or failing that by a shape or an event. There are several when
+/// the findings of several machines were joined.
+pub fn positions(members: &Members, findings: &[Finding]) -> Vec<usize> {
+    let all = || 0..findings.len();
+    let by_id: Vec<usize> = all().filter(|place| findings[*place].pattern == members.pattern).collect();
+    if !by_id.is_empty() {
+        return by_id;
+    }
     let ids: BTreeSet<&str> = members.ids().collect();
-    let by_id = findings.iter().position(|finding| finding.pattern == members.pattern);
-    by_id.or_else(|| {
-        findings.iter().position(|finding| !finding.is_ad_hoc() && finding.ids().any(|id| ids.contains(id)))
-    })
+    all().filter(|place| !findings[*place].is_ad_hoc() && findings[*place].ids().any(|id| ids.contains(id))).collect()
 }
 
 /// A stand-in for a lesson's finding.
@@ -116,12 +132,13 @@ fn decide(finding: &mut Finding, action: Action, reason: impl Into<String>) {
     (finding.action, finding.reason) = (Some(action), Some(reason.into()));
 }
 
-fn explain(finding: &mut Finding, min: u32) {
+fn explain(finding: &mut Finding, min: Option<u32>) {
     let reason = match (finding.status, finding.last_day) {
         _ if finding.is_ad_hoc() => "ad hoc counts are never promoted".to_owned(),
         (Frequency::Quiet, None) => "its events have no date; log-extract --day gives them one".to_owned(),
         (Frequency::Quiet, Some(day)) => format!("no incident in the window; last seen {day}"),
         (Frequency::OneOff | Frequency::Watching, _) => {
+            let min = min.map_or_else(|| "more".to_owned(), |min| min.to_string());
             format!("{} so far; a lesson takes {min}", counted(finding.count, "incident"))
         }
         (Frequency::Recurring, _) if finding.tried.is_empty() => "no rule for next time has been written".to_owned(),
@@ -251,7 +268,10 @@ fn holding(lesson: &Lesson, finding: &Finding, summary: &Summary, today: NaiveDa
         Since::Quiet(days @ 1..) => format!("no incident in {}; lesson written {written}", counted(days, "day")),
         _ => format!("no incident since the lesson of {written}"),
     };
-    (Action::Holding, reason)
+    match summary.filters.exclude.as_slice() {
+        [] => (Action::Holding, reason),
+        globs => (Action::Holding, format!("{reason}; not read: {}", globs.join(", "))),
+    }
 }
 
 /// A rule that should replace the lesson's: an approved one, a stronger author's, or a different one written since.

@@ -16,6 +16,8 @@ use crate::book::Book;
 use crate::memory::Memory;
 use crate::past::Past;
 
+/// What was moved out of a memory or corrections file.
+pub const ARCHIVE: Block = Block("archive");
 /// In the state folder, since an agent may load every Markdown file beside its memory file.
 const LESSON_ARCHIVE: &str = "lessons-archive.md";
 
@@ -77,9 +79,9 @@ impl Store {
     /// Adds to an archive's block the pieces that it does not have yet.
     pub fn archive(&self, path: &Path, pieces: &[String]) -> Result<()> {
         self.edit(path, |old| {
-            let kept = Block::ARCHIVE.read(old)?.unwrap_or_default();
+            let kept = ARCHIVE.read(old)?.unwrap_or_default();
             let new: String = pieces.iter().filter(|piece| !kept.contains(*piece)).map(String::as_str).collect();
-            Block::ARCHIVE.write(old, &(kept + &new))
+            ARCHIVE.write(old, &(kept + &new))
         })
     }
 

@@ -12,6 +12,8 @@ use shared::stream;
 use crate::Args;
 use crate::sections::Page;
 
+const BLOCK: Block = Block("report");
+
 /// The path with `{date}` and `{week}` filled in for the day that the page is about.
 pub fn page_path(path: &Path, page: &Page, clock: &Clock) -> PathBuf {
     clock::expand_for(path, page.day.unwrap_or(clock.today()))
@@ -21,11 +23,7 @@ pub fn page_path(path: &Path, page: &Page, clock: &Clock) -> PathBuf {
 pub fn write_report(path: &Path, page: &Page, summary: &Summary, dry_run: bool) -> Result<Change> {
     let has_died = !summary.errors.is_empty() && summary.read.total() == 0;
     file::edit(path, dry_run, |old| {
-        if has_died && Block::REPORT.read(old)?.is_some() {
-            Ok(old.to_owned())
-        } else {
-            Block::REPORT.write(old, &page.markdown)
-        }
+        if has_died && BLOCK.read(old)?.is_some() { Ok(old.to_owned()) } else { BLOCK.write(old, &page.markdown) }
     })
 }
 
@@ -38,5 +36,5 @@ pub fn deliver(page: &Page, summary: &Summary, args: &Args, clock: &Clock) -> Re
     }
     // The markers keep a report that is redirected into the notes from being read back as evidence.
     let prints = if args.quiet { page.news } else { args.output.is_none() };
-    if prints { stream::print(&Block::REPORT.write("", &page.markdown)?) } else { Ok(()) }
+    if prints { stream::print(&BLOCK.write("", &page.markdown)?) } else { Ok(()) }
 }

@@ -53,7 +53,7 @@ fn main() -> ExitCode {
 fn run(args: Args, clock: Clock) -> Result<Outcome> {
     let mut arrivals = into::Arrivals::default();
     let (page, summary) =
-        sections::report_watching(&clock, |line| if args.into.is_some() { arrivals.watch(line) } else { Ok(()) })?;
+        sections::report(&clock, |line| if args.into.is_some() { arrivals.watch(line) } else { Ok(()) })?;
     match &args.into {
         Some(path) => {
             let changes = arrivals.write(path, &page, &summary, args.dry_run, &clock)?;

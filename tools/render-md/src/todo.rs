@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use chrono::NaiveDate;
 use shared::clock::Clock;
-use shared::markdown::{code, inline};
+use shared::markdown::inline;
 use shared::record::{Event, Status};
 use shared::text::counted;
+
+use crate::sections::coverage::place;
 
 /// The same words after a pause of this many days are a new task, such as next week's chore, and not a carry-over.
 const PAUSE_DAYS: i64 = 7;
@@ -136,8 +138,7 @@ impl<'a> Todo<'a> {
 
 /// Where an event is written, as a code span.
 pub fn source(event: &Event) -> Option<String> {
-    let line = event.line.map(|line| format!(":{line}")).unwrap_or_default();
-    event.file.as_ref().map(|file| code(&format!("{file}{line}"), 300))
+    event.file.as_ref().map(|file| place(file, event.line))
 }
 
 pub fn age(since: NaiveDate, clock: &Clock) -> String {

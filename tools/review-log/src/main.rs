@@ -16,6 +16,7 @@ use chrono::TimeDelta;
 use clap::Parser;
 use shared::cli::{self, Outcome};
 use shared::clock::Clock;
+use shared::file;
 use shared::stream::Output;
 
 use crate::answers::Answers;
@@ -53,13 +54,7 @@ fn main() -> ExitCode {
 
 fn run(args: Args, clock: Clock) -> Result<Outcome> {
     let mut draft = args.answers.draft(&clock, !args.command.is_empty())?;
-    // A quoted `~`, or one in a scheduler's argument list, reaches us unexpanded.
-    let folder = args.dir.unwrap_or_else(|| "~/openclaw".into());
-    let workspace = match folder.strip_prefix("~") {
-        Ok(inside) => std::env::home_dir().map(|home| home.join(inside)),
-        Err(_) => Some(folder),
-    };
-    let workspace = workspace.context("there is no home folder; give --dir");
+    let workspace = file::at_home(&args.dir.unwrap_or_else(|| "~/openclaw".into())).context("give --dir");
     let Some((program, arguments)) = args.command.split_first() else {
         let mut output = Output::default();
         output.write(&store::keep(draft, &workspace?, clock.now(), &clock)?)?;

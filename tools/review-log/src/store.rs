@@ -8,9 +8,22 @@ use anyhow::{Context, Result};
 use shared::clock::{Clock, Time};
 use shared::file::{Lock, Replacement};
 use shared::id;
-use shared::record::{Event, ReviewFile, job_stem};
+use shared::record::{Event, ReviewFile};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::answers::Draft;
+
+/// With the time and a sequence number, this stays under the 255 bytes that file systems allow a name.
+const MAX_STEM_BYTES: usize = 200;
+
+/// A job's name as it starts a file name: letters, digits and `-`, with one `_` for each run of anything else.
+fn job_stem(name: &str) -> String {
+    let name: String = name.nfc().collect();
+    let words = name.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|word| !word.is_empty());
+    let stem = words.collect::<Vec<_>>().join("_");
+    let fitting = stem.char_indices().take_while(|(at, _)| *at < MAX_STEM_BYTES).map(|(_, c)| c);
+    if stem.is_empty() { "job".to_owned() } else { fitting.collect() }
+}
 
 /// Writes the review, and gives the event that `log-extract` will read from it.
 pub fn keep(draft: Draft, workspace: &Path, time: Time, clock: &Clock) -> Result<Event> {

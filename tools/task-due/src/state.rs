@@ -133,7 +133,7 @@ pub fn record(path: &Path, keys: &[String], dry_run: bool, clock: &Clock) -> Res
             PrettyFormatter::with_indent(indented.unwrap_or("  ").as_bytes()),
         ))?;
         let new = String::from_utf8(new)? + "\n";
-        Ok(if old.contains("\r\n") { new.replace('\n', "\r\n") } else { new })
+        Ok(new.replace('\n', file::newline(old)))
     })
 }
 

@@ -26,9 +26,6 @@ static STATUSES: LazyLock<Vec<(&str, Status)>> = LazyLock::new(|| {
     sections.into_iter().flat_map(|(name, status)| WORDS.entries(name).map(move |word| (word, status))).collect()
 });
 
-/// With the time and a sequence number, this stays under the 255 bytes that file systems allow a name.
-const MAX_STEM_BYTES: usize = 200;
-
 /// Whether an answer says only that there is nothing to tell.
 ///
 /// Whole clauses are compared, since "none of the feeds loaded" and "응답 없음" (no response) are problems.
@@ -70,15 +67,6 @@ pub fn figure_in(text: &str) -> Option<f64> {
     let number: f64 = digits.replace(',', if in_thousands { "" } else { "." }).parse().ok()?;
     // Nothing real comes near the bound, and below it sums stay finite.
     Some(number * unit).filter(|number| number.abs() < 1e15)
-}
-
-/// A job's name as it starts a file name: letters, digits and `-`, with one `_` for each run of anything else.
-pub fn job_stem(name: &str) -> String {
-    let name: String = name.nfc().collect();
-    let words = name.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|word| !word.is_empty());
-    let stem = words.collect::<Vec<_>>().join("_");
-    let fitting = stem.char_indices().take_while(|(at, _)| *at < MAX_STEM_BYTES).map(|(_, c)| c);
-    if stem.is_empty() { "job".to_owned() } else { fitting.collect() }
 }
 
 /// What the spellings of one job's name share: `Morning Briefing`, `morning-briefing` and `Morning_Briefing`.

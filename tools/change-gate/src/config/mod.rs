@@ -26,13 +26,14 @@ pub struct Allowed(Vec<(PathBuf, PathBuf)>);
 
 impl Allowed {
     pub fn new(files: &[PathBuf]) -> Result<Self> {
-        let files = files.iter().filter(|file| !file.as_os_str().is_empty()).map(|file| at_home(file));
-        files.map(|named| Ok((named.clone(), file::resolve(&named)?))).collect::<Result<_>>().map(Self)
+        let files = files.iter().filter(|file| !file.as_os_str().is_empty()).map(|file| file::at_home(file));
+        let with_target = |named: PathBuf| file::resolve(&named).map(|real| (named, real));
+        files.map(|named| with_target(named?)).collect::<Result<_>>().map(Self)
     }
 
     /// The listed file that a proposal means. A log often gives only the end of a path.
     fn pick(&self, wanted: Option<&str>) -> Result<PathBuf> {
-        let path = wanted.map(|wanted| at_home(wanted.as_ref()));
+        let path = wanted.map(|wanted| file::at_home(wanted.as_ref())).transpose()?;
         let exact = path.as_deref().and_then(|path| file::resolve(path).ok());
         if let Some((_, real)) = self.0.iter().find(|(_, real)| Some(real) == exact.as_ref()) {
             return Ok(real.clone());
@@ -46,14 +47,6 @@ impl Allowed {
             (None, _, None) => bail!("no file is allowed; list one with --allow or THRICE_ALLOW"),
         }
     }
-}
-
-/// Neither cron nor a model expands `~`.
-fn at_home(path: &Path) -> PathBuf {
-    path.strip_prefix("~")
-        .ok()
-        .zip(std::env::home_dir())
-        .map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
 }
 
 /// Whether a value must be kept out of diffs and the ledger, by its own shape or by its key's name.
@@ -228,9 +221,4 @@ fn slot<'a>(mut value: &'a mut Value, path: &[String]) -> Result<&'a mut Value> 
         value = next.with_context(|| format!("it has no {}", path[..depth].join(".")))?;
     }
     Ok(value)
-}
-
-/// The file's own line ending.
-fn newline(text: &str) -> &'static str {
-    if text.contains("\r\n") { "\r\n" } else { "\n" }
 }

@@ -22,7 +22,7 @@ pub fn set(text: &str, path: &[String], value: &Value) -> Result<String> {
             (None, false) => break,
             (Some((at, old)), true) => (at, replaced(lines[at], old, value)?),
             (None, true) => {
-                (last, followed(lines[last], &format!("{margin}{}: {value}", name(step)), super::newline(text)))
+                (last, followed(lines[last], &format!("{margin}{}: {value}", name(step)), shared::file::newline(text)))
             }
         };
         return Ok([lines[..at].concat(), line, lines[at + 1..].concat()].concat());

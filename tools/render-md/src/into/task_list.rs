@@ -58,7 +58,7 @@ struct List {
     /// Finished tasks that are out of view, but whose source may still show them as open.
     closed: BTreeMap<String, NaiveDate>,
     /// Lines that a person wrote in the block.
-    remarks: String,
+    remarks: Vec<String>,
 }
 
 /// The file at `path`, whose text is `old`, with its block brought up to date.
@@ -68,9 +68,9 @@ pub fn write(old: &str, path: &Path, events: &[Event], summary: &Summary, clock:
     let is_intact = summary.partial.is_none() && summary.errors.is_empty();
     let filters = &summary.filters;
     let has_all_tasks = filters.kind.is_empty() || filters.kind.iter().any(|kind| kind == Kind::Task.name());
-    let is_complete = is_intact && has_all_tasks && filters.since.is_none() && filters.exclude.is_empty();
+    let is_complete = is_intact && has_all_tasks && summary.is_unfiltered();
 
-    let mut known: HashMap<String, Item> = list.items.drain(..).map(|item| (item.id.clone(), item)).collect();
+    let mut known = by_id(std::mem::take(&mut list.items));
     let target = file::resolve(path)?;
     let files: BTreeSet<&str> = events.iter().filter_map(|event| event.file.as_deref()).collect();
     let own: Vec<_> =
@@ -91,6 +91,28 @@ pub fn write(old: &str, path: &Path, events: &[Event], summary: &Summary, clock:
     BLOCK.write(old, &list.markdown(is_intact, clock))
 }
 
+/// A task that was typed twice becomes one with the notes of both. Any other that shares an id gets a new one.
+fn by_id(items: Vec<Item>) -> HashMap<String, Item> {
+    let mut known = HashMap::<String, Item>::new();
+    for (place, mut item) in items.into_iter().enumerate() {
+        if let Some(first) = known.get_mut(&item.id) {
+            if todo::wording(&first.text) == todo::wording(&item.text) && first.finished == item.finished {
+                first.since = first.since.min(item.since);
+                first.is_kept |= item.is_kept;
+                first.tail += &item.tail;
+                first.below.append(&mut item.below);
+                continue;
+            }
+            item.is_kept = true;
+        }
+        while known.contains_key(&item.id) {
+            item.id = entries::id([item.id.as_str(), &place.to_string()]);
+        }
+        known.insert(item.id.clone(), item);
+    }
+    known
+}
+
 impl List {
     fn read(body: &str, clock: &Clock) -> Self {
         let (entries, seen) = entries::parse(body);
@@ -99,17 +121,23 @@ impl List {
             .filter_map(|word| word.split_once('@'))
             .filter_map(|(id, day)| Some((id.to_owned(), day.parse().ok()?)));
         let (mut list, mut project) = (Self { closed: closed.collect(), ..Self::default() }, None);
+        // A heading counts as a remark until a task stands under it.
+        let mut bare_heading = None;
         for entry in entries {
             if let Some(name) = entry.text.strip_prefix("### ") {
                 project = Some(name.to_owned()).filter(|name| name != NO_PROJECT);
+                bare_heading = project.is_some().then_some(list.remarks.len());
+                list.remarks.extend(bare_heading.map(|_| entry.markdown()));
             } else if [OPEN, FINISHED, NOTHING, PARTIAL].contains(&entry.text.as_str()) {
-                project = None;
-                list.remarks.extend(entry.below.iter().flat_map(|line| [line, "\n"]));
-            } else {
-                match Item::read(&entry, project.clone(), clock) {
-                    Some(item) => list.items.push(item),
-                    None => list.remarks += &entry.markdown(),
+                (project, bare_heading) = (None, None);
+                list.remarks.extend(entry.below.iter().map(|line| format!("{line}\n")));
+            } else if let Some(item) = Item::read(&entry, project.clone(), clock) {
+                list.items.push(item);
+                if let Some(place) = bare_heading.take() {
+                    list.remarks.remove(place);
                 }
+            } else {
+                list.remarks.push(entry.markdown());
             }
         }
         list
@@ -181,7 +209,10 @@ impl List {
         let mut parts = vec![format!("{OPEN}\n")];
         parts.extend((!is_intact).then(|| format!("{PARTIAL}\n")));
         parts.extend((is_intact && open.is_empty()).then(|| format!("{NOTHING}\n")));
-        parts.extend((!self.remarks.is_empty()).then_some(self.remarks));
+        let projects: BTreeSet<&str> = open.iter().filter_map(|item| item.project.as_deref()).collect();
+        self.remarks
+            .retain(|remark| remark.trim_end().strip_prefix("### ").is_none_or(|name| !projects.contains(name)));
+        parts.extend((!self.remarks.is_empty()).then(|| self.remarks.concat()));
         for items in open.chunk_by(|a, b| a.project == b.project) {
             parts.push(format!("### {}\n\n{}", items[0].project.as_deref().unwrap_or(NO_PROJECT), lines(items)));
         }
@@ -201,7 +232,7 @@ impl Item {
         // Our parts of the line are written afresh. Whatever else is on it is the person's.
         let is_age = |part: &&str| {
             ["new today", CANCELLED, UNDATED].contains(part)
-                || part.ends_with(" old") && part.starts_with(|c: char| c.is_ascii_digit())
+                || matches!(part.split_once(' '), Some((days, "day old" | "days old")) if days.parse::<u32>().is_ok())
                 || part.len() == 19 && part.starts_with("finished 2")
         };
         let mut parts: Vec<&str> = rest.trim().split(SEPARATOR).collect();
@@ -213,9 +244,10 @@ impl Item {
         let source = parts.pop_if(|last| {
             entry.id().is_some() && rest.trim().contains(SEPARATOR) && last.starts_with('`') && last.ends_with('`')
         });
-        let text = [&parts[..1], &parts[1..].iter().copied().filter(|part| !is_age(part)).collect::<Vec<_>>()]
-            .concat()
-            .join(SEPARATOR);
+        if let Some(age) = parts.iter().rposition(is_age).filter(|age| *age > 0 && entry.id().is_some()) {
+            parts.remove(age);
+        }
+        let text = parts.join(SEPARATOR);
         let date = |name: &str| entry.tags.iter().find_map(|tag| tag.strip_prefix(name)?.parse::<NaiveDate>().ok());
         let has = |name: &str| entry.tags.iter().any(|tag| tag == name);
         Some(Self {

@@ -34,7 +34,9 @@ pub fn footer(page: &mut Page, summary: &Summary) {
             page.add(list(troubles));
         }
     }
-    page.news |= !summary.notices.is_empty();
+    // Only the nightly report mails a leak, or each pipeline that reads the same file would repeat it.
+    let has_new_leak = summary.window.is_some() && summary.leaks.iter().any(|leak| !leak.told);
+    page.news |= !summary.notices.is_empty() || has_new_leak;
     let warnings: Vec<Trouble> = summary.warnings.iter().filter(|warning| !is_of_the_model(warning)).cloned().collect();
     let filters = &summary.filters;
     let narrowed: Vec<String> = (filters.since.iter().map(|day| format!("since {day}")))
@@ -44,6 +46,7 @@ pub fn footer(page: &mut Page, summary: &Summary) {
     let mut lines = vec![format!("Read {}, {}", files(&summary.read), counted(summary.lines, "line"))];
     lines.extend((summary.skipped.total() > 0).then(|| format!("Skipped {}", files(&summary.skipped))));
     lines.extend((!narrowed.is_empty()).then(|| format!("Only {}", narrowed.join(", "))));
+    lines.extend((summary.unlisted > 0).then(|| format!("Left out {}", counted(summary.unlisted, "further message"))));
     if summary.read.total() > 0 || summary.skipped.total() > 0 || !warnings.is_empty() {
         page.add("## What was read");
         page.add(lines.iter().map(|line| format!("- {line}.\n")).collect::<String>() + &list(&warnings));
@@ -66,12 +69,10 @@ fn files(counts: &Counts) -> String {
 
 fn list(troubles: &[Trouble]) -> String {
     let item = |trouble: &Trouble| match &trouble.file {
-        Some(file) => format!("- {}: {}\n", place(file, trouble.line), inline(&trouble.text, 300)),
-        None => format!("- {}\n", inline(&trouble.text, 300)),
+        Some(file) => format!("{}: {}", place(file, trouble.line), inline(&trouble.text, 300)),
+        None => inline(&trouble.text, 300),
     };
-    let more =
-        troubles.len().checked_sub(SHOWN).filter(|more| *more > 0).map(|more| format!("- And at least {more} more.\n"));
-    troubles.iter().take(SHOWN).map(item).chain(more).collect()
+    super::list(troubles.iter().map(item), SHOWN).unwrap_or_default()
 }
 
 /// `file:line`, as a code span.

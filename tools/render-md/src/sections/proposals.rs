@@ -7,7 +7,8 @@ use shared::record::{ChangeType, Proposal, ProposalState, Summary};
 use shared::stream::Line;
 use shared::text::counted;
 
-use super::{Page, Section};
+use super::coverage::place;
+use super::{Page, Section, list};
 
 /// How many are listed under each heading.
 const LISTED: usize = 30;
@@ -60,25 +61,18 @@ impl Section for Proposals {
     }
 }
 
-fn add_list(page: &mut Page, lead: &str, mut items: Vec<String>) {
-    if items.is_empty() {
-        return;
-    }
+fn add_list(page: &mut Page, lead: &str, items: Vec<String>) {
+    let Some(list) = list(items, LISTED) else { return };
     if !lead.is_empty() {
         page.add(lead);
     }
-    if items.len() > LISTED {
-        let more = items.len() - LISTED;
-        items.truncate(LISTED);
-        items.push(format!("- and {more} more"));
-    }
-    page.add(items.join("\n"));
+    page.add(list);
 }
 
 fn headline(proposal: &Proposal, remark: &str) -> String {
     let id = if proposal.id.is_empty() { String::new() } else { code(&proposal.id, 64) + " " };
     let change = proposal.change.name().replace('_', " ");
-    format!("- {id}**{change}**{remark}: {}", inline(proposal.what_to_do(), ACTION_CHARS))
+    format!("{id}**{change}**{remark}: {}", inline(proposal.what_to_do(), ACTION_CHARS))
 }
 
 fn in_full(proposal: &Proposal) -> String {
@@ -94,10 +88,7 @@ fn in_full(proposal: &Proposal) -> String {
         lines.push(format!("Sets {}{file}", code(&format!("{key} = {value}"), QUOTE_CHARS)));
     }
     lines.extend(proposal.lacks().filter(|_| proposal.state.is_some()).map(|lack| format!("To approve: {lack}")));
-    let places = proposal.evidence.iter().filter_map(|cited| {
-        let line = cited.line.map(|line| format!(":{line}")).unwrap_or_default();
-        Some(code(&format!("{}{line}", cited.file.as_ref()?), QUOTE_CHARS))
-    });
+    let places = proposal.evidence.iter().filter_map(|cited| Some(place(cited.file.as_ref()?, cited.line)));
     let places: Vec<String> = places.take(3).collect();
     if !places.is_empty() {
         lines.push(format!("Evidence: {}", places.join(", ")));
@@ -111,5 +102,5 @@ fn decided(proposal: &Proposal) -> String {
 }
 
 fn unanswered(proposal: &Proposal) -> Option<String> {
-    Some(format!("- {} ({})", inline(&proposal.text, QUOTE_CHARS), inline(proposal.reason.as_ref()?, QUOTE_CHARS)))
+    Some(format!("{} ({})", inline(&proposal.text, QUOTE_CHARS), inline(proposal.reason.as_ref()?, QUOTE_CHARS)))
 }

@@ -9,7 +9,7 @@ use shared::markdown::inline;
 use shared::record::{Event, Kind, Summary};
 use shared::stream::Line;
 
-use super::{Page, Section};
+use super::{Page, Section, list};
 use crate::todo::{self, NO_PROJECT, RECENT_DAYS, RECENT_TASKS, TEXT_LIMIT, Todo};
 
 /// How many kept notes a topic shows.
@@ -129,17 +129,13 @@ impl Tasks {
                 let why = inline(&format!("score {}: {}", added.score, added.reasons.join(", ")), TEXT_LIMIT);
                 let source = todo::source(note).map(|source| format!(" · {source}")).unwrap_or_default();
                 format!(
-                    "- {}{} · {why}{source}\n",
+                    "{}{} · {why}{source}",
                     if is_new(added) { "New: " } else { "" },
                     inline(&note.text, TEXT_LIMIT)
                 )
             };
-            let mut lines: String = best.iter().take(NOTES_SHOWN).map(line).collect();
-            if notes.len() > NOTES_SHOWN {
-                lines += &format!("- and {} more\n", notes.len() - NOTES_SHOWN);
-            }
             page.add(format!("### {}", inline(topic, 80)));
-            page.add(lines);
+            page.add(list(best.iter().map(line), NOTES_SHOWN).unwrap_or_default());
             page.news |= notes.iter().any(|(_, added)| is_new(added));
         }
     }

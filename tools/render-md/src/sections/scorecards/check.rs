@@ -6,7 +6,7 @@ use shared::markdown::{code, inline};
 use shared::record::{ActionState, Attainment, Audit, Criteria, Criterion, Evidence, Fairness, NextAction, Scorecard};
 use shared::text::counted;
 
-use super::{NAME_CHARS, Page, TEXT_CHARS, Week, change, list, name, short};
+use super::{LISTED, NAME_CHARS, Page, TEXT_CHARS, Week, change, list, name, short};
 
 const VERDICT_CHARS: usize = 800;
 
@@ -18,7 +18,7 @@ pub fn render(week: &Week, page: &mut Page) {
     }
     calibration(week, page);
     let settled = week.actions().filter(|(_, action)| action.state != ActionState::Open);
-    if let Some(list) = list(settled.map(|(card, action)| outcome(card, action))) {
+    if let Some(list) = list(settled.map(|(card, action)| outcome(card, action)), LISTED) {
         page.add("### What came of the actions");
         page.add(list);
     }
@@ -89,7 +89,7 @@ fn out_of_range(week: &Week, page: &mut Page) {
         named.extend((more > 0).then(|| format!("and {more} more")));
         format!("{}: {}", name(card), named.join(", "))
     };
-    if let Some(list) = list(week.jobs.iter().filter(|card| card.figures.unusable_scores > 0).map(job)) {
+    if let Some(list) = list(week.jobs.iter().filter(|card| card.figures.unusable_scores > 0).map(job), LISTED) {
         page.add("### Scores that are not from 1 to 10, left out of the means");
         page.add(list);
     }
@@ -110,7 +110,7 @@ fn calibration(week: &Week, page: &mut Page) {
         }
         text
     };
-    if let Some(list) = list(week.jobs.iter().filter(|card| card.figures.miscalibrated > 0).map(job)) {
+    if let Some(list) = list(week.jobs.iter().filter(|card| card.figures.miscalibrated > 0).map(job), LISTED) {
         page.add("### Calibration: reviews that were kinder than the logs");
         page.add(list);
     }

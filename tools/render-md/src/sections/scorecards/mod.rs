@@ -14,7 +14,7 @@ use shared::record::{NextAction, Scorecard, Summary};
 use shared::stream::Line;
 use shared::text::counted;
 
-use super::{Page, Section};
+use super::{Page, Section, list};
 
 const NAME_CHARS: usize = 60;
 const TEXT_CHARS: usize = 160;
@@ -55,6 +55,12 @@ impl Section for Scorecards {
     fn render(&self, page: &mut Page, _summary: &Summary, _clock: &Clock) {
         self.weeks.values().for_each(|week| week.render(page));
     }
+
+    fn title(&self) -> Option<String> {
+        let latest = self.weeks.values().next_back()?;
+        let card = latest.overall.as_ref().or(latest.jobs.first())?;
+        Some(format!("weekly review, {}", inline(&card.week, NAME_CHARS)))
+    }
 }
 
 impl Week {
@@ -83,7 +89,7 @@ impl Week {
             let due = action.deadline.map(|due| format!(" (due {})", short(due))).unwrap_or_default();
             format!("{}: {}{due}", name(card), inline(&action.text, TEXT_CHARS))
         });
-        page.add(list(planned).unwrap_or_else(|| "None were set.".to_owned()));
+        page.add(list(planned, LISTED).unwrap_or_else(|| "None were set.".to_owned()));
     }
 
     /// Every job's actions, the worst first, and those that answer no problem last.
@@ -113,14 +119,6 @@ fn name(card: &Scorecard) -> String {
 
 fn short(day: NaiveDate) -> String {
     day.format("%m-%d").to_string()
-}
-
-/// A bulleted list of bounded length, if there is anything to list.
-fn list(items: impl Iterator<Item = String>) -> Option<String> {
-    let mut items = items.map(|item| format!("- {item}\n"));
-    let mut list: String = items.by_ref().take(LISTED).collect();
-    list.extend(Some(items.count()).filter(|more| *more > 0).map(|more| format!("- … and {more} more")));
-    Some(list).filter(|list| !list.is_empty())
 }
 
 /// ` (+0.4)`, or nothing where there is no change to show.
