@@ -4,17 +4,14 @@
 //! with `#` are comments. A section is the union of all languages, since people mix them within a line.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use include_dir::Dir;
 
+type Sections = foldhash::HashMap<&'static str, Vec<&'static str>>;
+
 /// One topic's lists.
-///
-/// ```ignore
-/// static WORDS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/words");
-/// static FAILURE: LazyLock<Phrases> = LazyLock::new(|| Words::new(&WORDS, "notes").phrases("failure"));
-/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Words {
     languages: &'static Dir<'static>,
@@ -29,18 +26,33 @@ impl Words {
 
     /// A section's lines as written, for one whose entries hold ` | ` themselves, such as regular expressions.
     pub fn lines(self, section: &str) -> impl Iterator<Item = &'static str> {
+        self.sections().get(section).into_iter().flatten().copied()
+    }
+
+    /// Every section's lines. A topic is split once, since a reader may ask for dozens of its sections.
+    fn sections(self) -> &'static Sections {
+        static SPLIT: Mutex<Vec<(Words, &'static Sections)>> = Mutex::new(Vec::new());
+        let mut split = SPLIT.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_this = |other: &Self| std::ptr::eq(other.languages, self.languages) && other.topic == self.topic;
+        if let Some((_, sections)) = split.iter().find(|(other, _)| is_this(other)) {
+            return sections;
+        }
+        let mut sections = Sections::default();
         let files = self.languages.dirs().flat_map(Dir::files);
-        let texts = files.filter(move |file| file.path().file_stem().is_some_and(|stem| stem == self.topic));
-        texts.filter_map(include_dir::File::contents_utf8).flat_map(move |text| {
-            let heading = |line: &'static str| {
-                let name = line.strip_prefix('[')?.strip_suffix(']')?;
-                name.bytes().all(|byte| byte.is_ascii_lowercase() || b"-.".contains(&byte)).then_some(name)
-            };
-            let lines = text.lines().map(str::trim).skip_while(move |line| heading(line) != Some(section)).skip(1);
-            lines
-                .take_while(move |line| heading(line).is_none())
-                .filter(|line| !line.is_empty() && !line.starts_with('#'))
-        })
+        for file in files.filter(|file| file.path().file_stem().is_some_and(|stem| stem == self.topic)) {
+            let mut section = "";
+            for line in file.contents_utf8().unwrap_or_default().lines().map(str::trim_ascii) {
+                let name = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+                match name.filter(|name| name.bytes().all(|byte| byte.is_ascii_lowercase() || b"-.".contains(&byte))) {
+                    Some(name) => section = name,
+                    None if line.is_empty() || line.starts_with('#') => {}
+                    None => sections.entry(section).or_default().push(line),
+                }
+            }
+        }
+        let sections = Box::leak(Box::new(sections));
+        split.push((self, sections));
+        sections
     }
 
     /// A section's entries.

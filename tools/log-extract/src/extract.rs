@@ -1,8 +1,5 @@
 //! Reads the planned files side by side, and prints their events in the plan's order.
 
-use std::num::NonZero;
-use std::sync::mpsc::{Receiver, sync_channel};
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -17,14 +14,11 @@ use shared::{redact, state};
 use crate::input::{Input, label};
 use crate::journal::Journal;
 use crate::options::Options;
+use crate::ordered;
 use crate::readers::{FORMATS, Format};
 use crate::sink::{Batch, Sink, Written};
 use crate::walk::{Plan, Planned};
 
-const MAX_THREADS: usize = 8;
-/// How far the readers may run ahead of the printer, which bounds memory.
-const FILES_AHEAD: usize = 32;
-const BATCHES_AHEAD: usize = 8;
 const PROGRESS_AFTER: Duration = Duration::from_secs(1);
 
 /// Prints every event, then what only the journal remembers, and then the summary.
@@ -46,7 +40,7 @@ pub fn print(plan: Plan, options: &Options, with_journal: bool) -> Result<Outcom
         }
         summary.add(batch.summary);
         Ok(())
-    })?;
+    });
     let mut remembered = 0_u64;
     match journal.map(|journal| journal?.save()) {
         Some(Ok(replay)) => replay.for_each(|kind, id, json| {
@@ -139,43 +133,28 @@ fn read(file: &Planned, sink: &mut Sink<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Each file has a channel of its own, and the channels queue in the order of the files.
-fn in_order(files: &[Planned], options: &Options, mut each: impl FnMut(&Planned, Batch) -> Result<()>) -> Result<()> {
-    let (queue, queued) = sync_channel::<Receiver<Batch>>(FILES_AHEAD);
-    let waiting = Mutex::new(files.iter());
-    let threads = std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS).min(files.len());
-    std::thread::scope(|scope| {
-        for queue in vec![queue; threads] {
-            let waiting = &waiting;
-            let next = move || {
-                let mut waiting = waiting.lock().unwrap_or_else(PoisonError::into_inner);
-                let (file, (batches, channel)) = (waiting.next()?, sync_channel(BATCHES_AHEAD));
-                queue.send(channel).ok().map(|()| (file, batches))
-            };
-            scope.spawn(move || {
-                while let Some((file, batches)) = next() {
-                    let mut send = |batch| drop(batches.send(batch));
-                    let mut sink = Sink::new(options, &label(&file.path), &mut send);
-                    if let Err(error) = read(file, &mut sink) {
-                        sink.fail(error);
-                    }
-                    sink.flush();
-                }
-            });
-        }
-        let (started, progress) = (Instant::now(), ProgressBar::hidden());
-        for ((channel, file), done) in queued.into_iter().zip(files).zip(1..) {
-            if let Err(error) = channel.into_iter().try_for_each(|batch| each(file, batch)) {
-                // The scope would wait for readers that may have gigabytes to go, or an endless stdin.
+fn in_order(files: &[Planned], options: &Options, mut each: impl FnMut(&Planned, Batch) -> Result<()>) {
+    let (started, progress) = (Instant::now(), ProgressBar::hidden());
+    ordered::side_by_side(
+        files.len(),
+        |(), number, send| {
+            let mut sink = Sink::new(options, &label(&files[number].path), send);
+            if let Err(error) = read(&files[number], &mut sink) {
+                sink.fail(error);
+            }
+            sink.flush();
+        },
+        |number, batches| {
+            if let Err(error) = batches.into_iter().try_for_each(|batch| each(&files[number], batch)) {
+                // Returning would wait for readers that may have gigabytes to go, or an endless stdin.
                 shared::cli::abort(&error);
             }
             if progress.length().is_none() && started.elapsed() > PROGRESS_AFTER {
                 progress.set_length(files.len() as u64);
                 progress.set_draw_target(ProgressDrawTarget::stderr());
             }
-            progress.set_position(done);
-        }
-        progress.finish_and_clear();
-        Ok(())
-    })
+            progress.inc(1);
+        },
+    );
+    progress.finish_and_clear();
 }

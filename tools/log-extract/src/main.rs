@@ -9,6 +9,7 @@ mod input;
 mod installed;
 mod journal;
 mod options;
+mod ordered;
 mod readers;
 mod sink;
 mod walk;

@@ -66,6 +66,8 @@ impl Sightings {
 fn keep_largest<T: Ord + Clone>(sorted: &mut Vec<T>, value: &T, limit: usize) {
     if let Err(place) = sorted.binary_search(value) {
         if sorted.len() < limit {
+            // Most shapes of a varied log are seen once, and a `Vec` would make room for four.
+            sorted.reserve_exact(1);
             sorted.insert(place, value.clone());
         } else if place > 0 {
             sorted[..place].rotate_left(1);

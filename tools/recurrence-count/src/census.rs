@@ -1,7 +1,9 @@
 //! Sorts events into tallies, and makes the findings from them in order of rank.
 
+use std::collections::hash_map::Entry;
+
 use anyhow::Result;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use serde_json::Value;
 use shared::clock::Clock;
 use shared::id;
@@ -47,7 +49,8 @@ pub struct Census {
     /// With `--by`: the events that are neither problems nor notes, which are counted when there is nothing else.
     bystanders: Tallies,
     history: History,
-    seen: HashSet<u64>,
+    /// The hash of each id, as bytes so that it needs no padding, and whether it has counted as an incident.
+    seen: HashMap<[u8; 8], bool>,
 }
 
 /// A finding that is not made yet, since all of them together would take several times the tallies' memory.
@@ -68,12 +71,12 @@ impl Census {
         let in_window = has_happened && event.day >= Some(self.window.from);
         let counts = event.is_problem() || matches!(event.kind, Kind::Interrupt | Kind::Note);
         if let Some(field) = &self.by {
-            let is_new = is_new(&mut self.seen, event);
+            let (is_new, is_incident) = first_of_its_id(&mut self.seen, event, in_window);
             let tallies = if counts || field == "kind" { &mut self.tallies } else { &mut self.bystanders };
             for value in values(&line.parse()?, field) {
                 let number = tallies.number(&value);
                 tallies.get_mut(number).events += u64::from(is_new);
-                tallies.get_mut(number).count(&mut event.clone(), in_window && is_new, &self.window);
+                tallies.get_mut(number).count(&mut event.clone(), is_incident, &self.window);
             }
             return Ok(());
         }
@@ -94,9 +97,9 @@ impl Census {
         let ordinary_work = event.routine && !event.signs.contains(&Sign::FalseSuccess);
         if counts && !ordinary_work {
             self.history.add_failure(event, number);
-            let is_new = is_new(&mut self.seen, event);
+            let (is_new, is_incident) = first_of_its_id(&mut self.seen, event, in_window);
             tally.events += u64::from(is_new);
-            tally.count(event, in_window && is_new, &self.window);
+            tally.count(event, is_incident, &self.window);
         }
         Ok(())
     }
@@ -113,7 +116,7 @@ impl Census {
 
     /// The findings, the most pressing first. `complete` says whether anything may be concluded from absence.
     pub fn findings(&mut self, complete: bool) -> impl ExactSizeIterator<Item = Finding> {
-        self.seen = HashSet::default();
+        self.seen = HashMap::default();
         self.history.settle();
         if self.tallies.all.is_empty() {
             std::mem::swap(&mut self.tallies, &mut self.bystanders);
@@ -169,9 +172,14 @@ impl Census {
     }
 }
 
-/// A repeated id is the same event again. Events without one are all new.
-fn is_new(seen: &mut HashSet<u64>, event: &Event) -> bool {
-    event.id.as_ref().is_none_or(|id| seen.insert(id::hash([id])))
+/// Whether the event is new, and whether it is the first of its id in the window. Those without an id are all new.
+fn first_of_its_id(seen: &mut HashMap<[u8; 8], bool>, event: &Event, in_window: bool) -> (bool, bool) {
+    let Some(id) = &event.id else { return (true, in_window) };
+    match seen.entry(id::hash([id]).to_le_bytes()) {
+        Entry::Vacant(unseen) => (true, *unseen.insert(in_window)),
+        // A journal or another machine may have dated the earlier copy otherwise.
+        Entry::Occupied(mut counted) => (false, in_window && !counted.insert(true)),
+    }
 }
 
 fn with_advice(mut finding: Finding) -> Finding {

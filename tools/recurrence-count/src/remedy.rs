@@ -18,7 +18,8 @@ type Latest<const N: usize> = Smallest<Reverse<(Option<NaiveDate>, Evidence)>, N
 
 #[derive(Debug, Default)]
 pub struct Remedies {
-    rules: Smallest<Reverse<Rule>, 16>,
+    /// The agent's and a person's, apart, so that many of the one cannot push out the other.
+    rules: [Smallest<Reverse<Rule>, 16>; 2],
     repairs: Latest<5>,
     /// Every attempt to stop it: repairs, rules and corrections.
     attempts: Latest<16>,
@@ -36,7 +37,7 @@ impl Remedies {
         let cited = Evidence { text: remedy.unwrap_or(&event.text).to_owned(), ..event.evidence() };
         match remedy.filter(|text| !text.trim().is_empty()) {
             Some(text) if event.rule_text().is_some() => {
-                self.rules.offer(Reverse(Rule { day: event.day, by, text: text.to_owned() }));
+                self.add_rule(Rule { day: event.day, by, text: text.to_owned() });
             }
             Some(_) => self.repairs.offer(Reverse((event.day, cited.clone()))),
             None => {}
@@ -48,19 +49,27 @@ impl Remedies {
     pub fn add_approved(&mut self, text: String, day: NaiveDate) {
         self.attempts
             .offer(Reverse((Some(day), Evidence { day: Some(day), text: text.clone(), ..Evidence::default() })));
-        self.rules.offer(Reverse(Rule { day: Some(day), by: Author::Human, text }));
+        self.add_rule(Rule { day: Some(day), by: Author::Human, text });
+    }
+
+    fn add_rule(&mut self, rule: Rule) {
+        self.rules[usize::from(rule.by == Author::Human)].offer(Reverse(rule));
+    }
+
+    fn rules(&self) -> impl Iterator<Item = &Rule> {
+        self.rules.iter().flat_map(Smallest::iter).map(|rule| &rule.0)
     }
 
     /// A person's rule before the agent's; then one worded as a rule, of a length that can stand alone; then the latest.
     pub fn best_rule(&self) -> Option<&Rule> {
-        self.rules.iter().map(|rule| &rule.0).max_by_key(|rule| {
+        self.rules().max_by_key(|rule| {
             let stands_alone = (12..=300).contains(&rule.text.len());
             (rule.by, u8::from(stands_alone) + u8::from(RULE_WORDS.is_in(&rule.text)), *rule)
         })
     }
 
     pub fn latest_rule(&self) -> Option<&Rule> {
-        self.rules.iter().next().map(|rule| &rule.0)
+        self.rules().max()
     }
 
     /// Oldest first.

@@ -80,7 +80,8 @@ fn working_seconds(days: WeekdaySet, from: Time, to: Time) -> i64 {
     let position = |time: Time| {
         let weekday = time.weekday();
         let weeks = i64::from(time.num_days_from_ce() - 1).div_euclid(7);
-        let earlier = days.iter(Weekday::Mon).filter(|day| day.num_days_from_monday() < weekday.num_days_from_monday());
+        let earlier = (0..weekday.num_days_from_monday() as u8)
+            .filter(|day| Weekday::try_from(*day).is_ok_and(|day| days.contains(day)));
         let today = if days.contains(weekday) { time.num_seconds_from_midnight().into() } else { 0 };
         (weeks * i64::from(days.len()) + earlier.count() as i64) * DAY + today
     };

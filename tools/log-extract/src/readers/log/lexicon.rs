@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use shared::words::is_cjk;
+use shared::words::{is_word_char, spellings};
 
 use super::LISTS;
 
@@ -84,11 +84,7 @@ static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
         for entry in LISTS.entries(section) {
             let bare = entry.trim_end_matches('*');
             let open = bare.len() < entry.len() || !bare.ends_with(is_word_char);
-            let mut letters = bare.chars();
-            let capital = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-            let mut spellings = vec![bare.to_owned(), bare.replace('\'', "’"), capital, bare.to_uppercase()];
-            spellings.retain(|spelling| !spelling.eq_ignore_ascii_case(bare));
-            for text in spellings.into_iter().chain([bare.to_owned()]) {
+            for text in spellings(bare) {
                 let mask = u64::MAX >> (64 - 8 * text.len().clamp(1, 8));
                 phrases.push((
                     slot(text.as_bytes()),
@@ -128,10 +124,6 @@ fn slot(bytes: &[u8]) -> usize {
 fn head(bytes: &[u8]) -> u64 {
     let short = || bytes.iter().rev().fold(0, |head, byte| head << 8 | u64::from(*byte));
     bytes.first_chunk().map_or_else(short, |first| u64::from_le_bytes(*first)) | u64::from_le_bytes([0x20; 8])
-}
-
-pub fn is_word_char(c: char) -> bool {
-    c == '_' || (c.is_alphanumeric() && !is_cjk(c))
 }
 
 /// Where a phrase may start: at each ASCII word, and at each character of any other script.

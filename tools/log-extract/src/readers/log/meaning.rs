@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use shared::words::is_cjk;
+use shared::words::{is_cjk, is_word_char};
 
 use super::entry::{Entry, Level};
-use super::lexicon::{self, Cue, is_word_char};
+use super::lexicon::{self, Cue};
 use super::{LISTS, trace};
 use crate::options::Options;
 
