@@ -418,3 +418,11 @@ fn work_that_failed_is_a_problem_and_work_on_failures_is_not() {
     );
     assert_eq!(column(&run.of("failure"), "line"), json!([1, 3, 5]));
 }
+
+#[test]
+fn a_lesson_that_only_observes_is_no_rule() {
+    let run = daily(
+        "## Lessons\n- Always check the quota before a long job.\n- Rate limits compound when two models share a plan.\n",
+    );
+    assert_eq!(column(&run.of("lesson"), "rule"), json!([true, false]));
+}

@@ -281,7 +281,7 @@ impl Event {
     pub fn rule_text(&self) -> Option<&str> {
         let is_instruction = self.kind == Kind::Correction && self.origin == Some(Origin::Human);
         let own = (self.kind == Kind::Lesson || is_instruction).then_some(self.text.as_str());
-        self.fix.as_deref().or(own).filter(|_| self.kind == Kind::Lesson || self.rule.unwrap_or(self.kind != Kind::Fix))
+        self.fix.as_deref().or(own).filter(|_| self.rule.unwrap_or(self.kind != Kind::Fix))
     }
 
     /// Whether it has a `fix` that is a rule, and not a one-time repair.

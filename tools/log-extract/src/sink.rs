@@ -66,7 +66,8 @@ impl<'a> Sink<'a> {
             return;
         }
         // Left out, it would mean a rule, as it does in a record made by hand.
-        event.rule = (event.fix.is_some() || event.kind == Kind::Correction).then_some(event.rule == Some(true));
+        let could_be_a_rule = event.fix.is_some() || matches!(event.kind, Kind::Correction | Kind::Lesson);
+        event.rule = could_be_a_rule.then_some(event.rule == Some(true));
         event.id = Some(id::event(id));
         event.file.get_or_insert_with(|| self.file.clone());
         if make_safe(&mut event) {

@@ -28,7 +28,7 @@ pub struct Remedies {
 impl Remedies {
     /// Whether the event has anything to add.
     pub fn concern(event: &Event) -> bool {
-        event.fix.is_some() || matches!(event.kind, Kind::Fix | Kind::Lesson | Kind::Correction)
+        event.fix.is_some() || event.rule_text().is_some() || matches!(event.kind, Kind::Fix | Kind::Correction)
     }
 
     pub fn add(&mut self, event: &Event) {

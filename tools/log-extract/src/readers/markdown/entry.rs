@@ -228,7 +228,9 @@ impl Writer<'_, '_> {
     pub fn plain(&mut self, kind: Kind, text: &str, entry: &Entry) {
         if self.sink.options.wants(kind) && !label::is_nothing(text) && !label::is_placeholder(text) {
             let event = self.event(kind, without_status_mark(text).to_owned(), entry);
-            self.emit(Event { cause: entry.joined(Role::Cause), ..event }, entry);
+            // Lists of lessons are full of mere observations, and one that stands alone is tied to a problem only by its words.
+            let rule = (kind == Kind::Lesson).then(|| event.key.is_some() || mood::mood(text) == Mood::Order);
+            self.emit(Event { cause: entry.joined(Role::Cause), rule, ..event }, entry);
         }
     }
 
