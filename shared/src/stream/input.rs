@@ -36,7 +36,7 @@ pub fn read_prepared<T: Send>(
     let mut account = Account::default();
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
     std::thread::scope(|scope| {
-        let mut workers: Vec<(Sender<Job<T>>, Receiver<Prepared<T>>)> = Vec::new();
+        let mut workers: Vec<Worker<T>> = Vec::new();
         // The worker of each block that is under way, oldest first.
         let mut waiting = VecDeque::new();
         for worker in (0..threads).cycle() {
@@ -74,6 +74,8 @@ pub fn has_input() -> Result<bool> {
     let kind = File::from(io::stdin().as_fd().try_clone_to_owned()?).metadata()?.file_type();
     Ok((kind.is_fifo() || kind.is_file()) && !io::stdin().lock().fill_buf()?.is_empty())
 }
+
+type Worker<T> = (Sender<Job<T>>, Receiver<Prepared<T>>);
 
 struct Job<T> {
     /// `None` is a line that was too long to keep.

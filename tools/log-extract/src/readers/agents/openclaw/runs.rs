@@ -95,7 +95,9 @@ impl History {
         let job = self.jobs.get(&**job_id);
         let name = job.map(|job| job.name.as_str()).filter(|name| !name.is_empty()).or(label).unwrap_or(job_id);
         let (summary, error) = (json::text(run.summary), json::text(run.error));
-        let is_report = summary.trim_start_matches(['#', ' ']).starts_with("Thrice report");
+        let is_report = ["Thrice report", "Thrice weekly review", "<!-- thrice:report"]
+            .iter()
+            .any(|title| summary.trim_start_matches(['#', ' ']).starts_with(title));
         if is_report || job.map_or_else(|| is_own_job(name, ""), |job| job.is_own) {
             return;
         }
