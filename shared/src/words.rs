@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use include_dir::Dir;
 
 type Sections = foldhash::HashMap<&'static str, Vec<&'static str>>;
@@ -103,7 +103,8 @@ impl Phrases {
                 is_open(phrase.starts_with('*'), bare.chars().next()),
                 is_open(phrase.ends_with('*'), bare.chars().next_back()),
             );
-            for text in spellings(bare) {
+            for mut text in spellings(bare) {
+                text.make_ascii_lowercase();
                 longest = longest.max(text.len());
                 halves[usize::from(!text.is_ascii())].spellings.push(Spelling { text, index, open });
             }
@@ -142,28 +143,29 @@ impl Phrases {
 
     /// Every hit, overlapping ones too and in no set order, with the index of its phrase.
     pub fn matches<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, Range<usize>)> + 'a {
-        self.halves_for(text).flat_map(move |half| half.matches(text))
-    }
-
-    fn halves_for(&self, text: &str) -> impl Iterator<Item = &Half> {
-        self.halves[..if text.is_ascii() { 1 } else { 2 }].iter().filter(|half| !half.spellings.is_empty())
+        // An automaton that folds case itself takes twice as long to build. Lowering ASCII moves no offset.
+        let lower = text.to_ascii_lowercase();
+        let mut hits = Vec::new();
+        for half in self.halves[..if text.is_ascii() { 1 } else { 2 }].iter().filter(|half| !half.spellings.is_empty())
+        {
+            hits.extend(half.automaton().find_overlapping_iter(&lower).filter_map(|hit| {
+                let Spelling { index, open: (open_before, open_after), .. } = half.spellings[hit.pattern().as_usize()];
+                let starts = open_before || !text[..hit.start()].ends_with(is_word_char);
+                let ends = open_after || !text[hit.end()..].starts_with(is_word_char);
+                (starts && ends).then(|| (index, hit.range()))
+            }));
+        }
+        hits.into_iter()
     }
 }
 
 impl Half {
-    /// In the order of their ends.
-    fn matches<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, Range<usize>)> + 'a {
-        let automaton = self.automaton.get_or_init(|| {
-            let spellings = self.spellings.iter().map(|spelling| &spelling.text);
-            let built =
-                AhoCorasick::builder().ascii_case_insensitive(true).match_kind(MatchKind::Standard).build(spellings);
+    fn automaton(&self) -> &AhoCorasick {
+        self.automaton.get_or_init(|| {
+            let mut builder = AhoCorasick::builder();
+            builder.kind(Some(AhoCorasickKind::ContiguousNFA)).prefilter(false);
+            let built = builder.build(self.spellings.iter().map(|spelling| &spelling.text));
             built.expect("word lists are far below the automaton's limits")
-        });
-        automaton.find_overlapping_iter(text).filter_map(move |hit| {
-            let Spelling { index, open: (open_before, open_after), .. } = self.spellings[hit.pattern().as_usize()];
-            let starts = open_before || !text[..hit.start()].ends_with(is_word_char);
-            let ends = open_after || !text[hit.end()..].starts_with(is_word_char);
-            (starts && ends).then(|| (index, hit.range()))
         })
     }
 }

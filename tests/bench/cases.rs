@@ -49,12 +49,14 @@ pub fn all(large: bool) -> Vec<Case> {
     let nightly = format!("log-extract {{}} | {NIGHTLY}");
     let count_all = "log-extract --all {} | pattern-find | recurrence-count";
     let fortnight = ["openclaw-12", "claude-4", "log-40000", "notes-14", "reviews-100"];
+    let talking_fortnight = ["openclaw-16", "claude-4", "notes-14", "reviews-100"];
     let (log, talk, year) = (["log-1000000"], ["openclaw-150"], ["notes-365"]);
     let events = "log-extract log-1000000 > ~/events; pattern-find < ~/events > ~/grouped; recurrence-count < ~/grouped > ~/found";
     let score = "log-extract {} | review-score | render-md -o ~/week.md";
     let due = "printf '## Inbox (every 30 minutes)\\n- Look.\\n## 화분 점검 (매일 1회)\\n- 물\\n' > ~/HEARTBEAT.md";
     let mut cases = vec![
-        case("fortnight", "nightly pipeline, 20 MB of mixed input", &fortnight, &nightly),
+        case("fortnight", "nightly pipeline, 20 MB of transcripts, notes and reviews", &talking_fortnight, &nightly),
+        case("fortnight", "nightly pipeline, 20 MB with a log of 38,000 runs", &fortnight, &nightly),
         case("fortnight", "the same with `--journal`", &fortnight, &nightly.replace("{}", "--journal {}")),
         case("fortnight", "nightly pipeline, 14 daily notes", &["notes-14"], &nightly),
         case("logs", "nightly pipeline, 1M lines", &log, &nightly),

@@ -1,5 +1,6 @@
 //! The two passes over the records: one to learn what there is, and one to write them out with what was found.
 
+use std::mem::ManuallyDrop;
 use std::sync::LazyLock;
 
 use anyhow::Result;
@@ -42,7 +43,8 @@ pub fn annotate(clock: &Clock) -> Result<Outcome> {
         rulings.notice(event, Some(conduct));
     })?;
     rulings.add_stand_ins(&mut catalog);
-    let variants = catalog.finish();
+    // Never dropped: the next stage waits for this one to end, and freeing many variants takes a while.
+    let variants = ManuallyDrop::new(catalog.finish());
     let fields = naming::fields(&variants, grouping::group(&variants, &rulings), &rulings);
 
     let mut output = Output::default();

@@ -18,7 +18,8 @@ use crate::tally::Tally;
 #[derive(Default)]
 pub struct Tallies {
     numbers: HashMap<Box<str>, u32>,
-    all: Vec<(Box<str>, Tally)>,
+    /// Boxed, since a growing list is copied.
+    all: Vec<(Box<str>, Box<Tally>)>,
 }
 
 impl Tallies {
@@ -26,7 +27,7 @@ impl Tallies {
         self.numbers.get(name).copied().unwrap_or_else(|| {
             let number = self.all.len() as u32;
             self.numbers.insert(name.into(), number);
-            self.all.push((name.into(), Tally::default()));
+            self.all.push((name.into(), Box::default()));
             number
         })
     }
@@ -134,7 +135,11 @@ impl Census {
             })
             .chain(made.into_iter().map(|made| (made.rank(), Pending::Made(Box::new(made)))))
             .collect();
-        ranked.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| this.name(&a.1).cmp(this.name(&b.1))));
+        // The start of a name settles nearly every tie, without following a pointer for each comparison.
+        ranked.sort_by_cached_key(|(rank, pending)| {
+            let name = this.name(pending);
+            (*rank, name.as_bytes().first_chunk::<8>().copied(), name.to_owned())
+        });
         let changes = Changes::new(&this.history, &this.window);
         ranked.into_iter().map(move |(_, pending)| {
             with_advice(match pending {

@@ -13,6 +13,7 @@ mod sample;
 mod signs;
 mod tally;
 
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -66,7 +67,8 @@ fn main() -> ExitCode {
 
 fn run(args: Args, clock: Clock) -> Result<Outcome> {
     let window = Window { from: clock.days_ago(args.window.0), to: clock.today(), min: args.min };
-    let mut census = Census::new(clock, window, args.by);
+    // Never dropped: freeing each of many tallies takes longer than letting the process end.
+    let mut census = ManuallyDrop::new(Census::new(clock, window, args.by));
     let mut printer = Printer::new(args.csv);
     let prepare = |line: Line<'_>| Ok(line.event()?.map(Box::new));
     let mut summary = stream::read_prepared(prepare, |line, event| match event {
