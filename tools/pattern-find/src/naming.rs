@@ -1,7 +1,5 @@
 //! Gives each group an id that it will have tomorrow too, and each variant the fields that its events get.
 
-use std::fmt::Write;
-
 use chrono::NaiveDate;
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
@@ -15,7 +13,7 @@ use crate::rulings::Rulings;
 const MAX_SIMILAR: usize = 3;
 
 /// By place: JSON fields, each after a comma, to put at the end of the variant's events.
-pub fn fields(variants: &Variants, mut groups: Groups, rulings: &Rulings<'_>) -> Vec<String> {
+pub fn fields(variants: &Variants, mut groups: Groups, rulings: &Rulings<'_>) -> Vec<Vec<u8>> {
     let patterns = patterns(variants, &groups, rulings);
     let similar = similar(&groups, &patterns);
     let mut has_problem = vec![false; patterns.len()];
@@ -24,8 +22,11 @@ pub fn fields(variants: &Variants, mut groups: Groups, rulings: &Rulings<'_>) ->
     }
     let fields = variants.all.iter().enumerate().map(|(place, variant)| {
         let root = groups.partition.root(place);
-        let mut fields = String::new();
-        let mut add = |name: &str, value: Value| _ = write!(fields, r#","{name}":{value}"#);
+        let mut fields = Vec::with_capacity(80 + groups.templates[place].as_ref().map_or(0, String::len));
+        let mut add = |name: &str, value: Value| {
+            fields.extend([",\"", name, "\":"].iter().flat_map(|piece| piece.bytes()));
+            serde_json::to_writer(&mut fields, &value).expect("a Vec takes any write");
+        };
         if let Some(pattern) = patterns[root].filter(|_| has_problem[root]) {
             add("pattern", pattern.to_string().into());
             if variant.id != pattern && !matches!(variant.form, Form::Remedy(_)) {

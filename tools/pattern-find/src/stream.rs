@@ -51,9 +51,9 @@ pub fn annotate(clock: &Clock) -> Result<Outcome> {
     spool.replay(|tag, kind, json| {
         let seen = turns.signs(tag, kind, json)?;
         let variant = tag.variant.or(seen.conduct).and_then(|id| variants.place(id));
-        let fields = variant.map_or("", |place| &fields[place]);
+        let fields = variant.map_or(&[][..], |place| &fields[place]);
         let open = &json[..json.len() - "}".len()];
-        output.write_json(kind, &[open, fields.as_bytes(), sign_fields(&seen.details)?.as_bytes(), b"}"])
+        output.write_json(kind, &[open, fields, sign_fields(&seen.details)?.as_bytes(), b"}"])
     })?;
     output.finish(summary)
 }

@@ -115,8 +115,9 @@ impl Census {
         }
     }
 
-    /// The findings, the most pressing first. `complete` says whether anything may be concluded from absence.
-    pub fn findings(&mut self, complete: bool) -> impl ExactSizeIterator<Item = Finding> {
+    /// How many findings there are, and a function that makes the one at a place, from the most pressing on.
+    /// `complete` says whether anything may be concluded from absence.
+    pub fn findings(&mut self, complete: bool) -> (usize, impl Fn(usize) -> Finding + Sync) {
         self.seen = HashMap::default();
         self.history.settle();
         if self.tallies.all.is_empty() {
@@ -134,17 +135,17 @@ impl Census {
                 (record::rank(failing.contains_key(&number), count, tally.events), Pending::Tally(number))
             })
             .chain(made.into_iter().map(|made| (made.rank(), Pending::Made(Box::new(made)))))
+            // The start of a name settles nearly every tie, without following a pointer for each comparison.
+            .map(|(rank, pending)| {
+                ((rank, this.name(&pending).as_bytes().first_chunk().copied().map(u64::from_be_bytes)), pending)
+            })
             .collect();
-        // The start of a name settles nearly every tie, without following a pointer for each comparison.
-        ranked.sort_by_cached_key(|(rank, pending)| {
-            let name = this.name(pending);
-            (*rank, name.as_bytes().first_chunk::<8>().copied(), name.to_owned())
-        });
+        ranked.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| this.name(&a.1).cmp(this.name(&b.1))));
         let changes = Changes::new(&this.history, &this.window);
-        ranked.into_iter().map(move |(_, pending)| {
-            with_advice(match pending {
-                Pending::Made(finding) => *finding,
-                Pending::Tally(number) => this.finding(number, failing.get(&number), &changes),
+        (ranked.len(), move |place: usize| {
+            with_advice(match &ranked[place].1 {
+                Pending::Made(finding) => (**finding).clone(),
+                Pending::Tally(number) => this.finding(*number, failing.get(number), &changes),
             })
         })
     }

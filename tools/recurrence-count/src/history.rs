@@ -1,6 +1,6 @@
 //! The background against which patterns are judged: each job's runs, the changes, and how far each log reaches.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use chrono::TimeDelta;
 use foldhash::{HashMap, HashSet};
@@ -14,7 +14,7 @@ pub struct Run {
     pub start: Time,
     duration_ms: u32,
     turn: Option<u64>,
-    file: Option<Rc<str>>,
+    file: Option<Arc<str>>,
     line: Option<u64>,
     status: Status,
 }
@@ -43,7 +43,7 @@ pub struct History {
     pub services: HashSet<String>,
     /// A turn's hash, the number of a pattern that failed in it, and whether that was a false success.
     failures: Vec<(u64, u32, bool)>,
-    files: HashSet<Rc<str>>,
+    files: HashSet<Arc<str>>,
     /// The latest time seen in each [`place`].
     reach: HashMap<u64, Time>,
     /// The last event's source, file and place.
@@ -89,9 +89,9 @@ impl History {
         }
     }
 
-    fn shared_name(&mut self, file: &str) -> Rc<str> {
+    fn shared_name(&mut self, file: &str) -> Arc<str> {
         self.files.get(file).cloned().unwrap_or_else(|| {
-            let name: Rc<str> = file.into();
+            let name: Arc<str> = file.into();
             self.files.insert(name.clone());
             name
         })

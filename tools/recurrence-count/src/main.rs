@@ -82,10 +82,10 @@ fn run(args: Args, clock: Clock) -> Result<Outcome> {
         Err(_) if !summary.errors.is_empty() => {}
         Err(error) => summary.fail(Trouble::new(format!("{error:#}"))),
     }
-    let findings = census.findings(summary.is_complete());
-    let shown = args.top.unwrap_or(usize::MAX);
-    if findings.len() > shown {
-        summary.partial.get_or_insert(format!("--top kept {shown} of {} findings", findings.len()));
+    let (count, finding) = census.findings(summary.is_complete());
+    let shown = args.top.map_or(count, |top| top.min(count));
+    if shown < count {
+        summary.partial.get_or_insert(format!("--top kept {shown} of {count} findings"));
     }
-    printer.finish(findings.take(shown), summary)
+    printer.finish(shown, finding, summary)
 }

@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 
 use anyhow::Result;
+use rayon::prelude::*;
 use shared::cli::{self, Outcome};
 use shared::record::{Finding, Summary};
 use shared::stream::{self, Line, Output};
@@ -14,6 +15,9 @@ const COLUMNS: [&str; 10] =
 /// The table shows the first columns only, of which the first two are numbers and the last is the text.
 const TABLE_COLUMNS: usize = 7;
 const TABLE_TEXT_LIMIT: usize = 100;
+
+/// How many findings are made side by side before they are written.
+const BATCH: usize = 2048;
 
 pub enum Printer {
     Records(Output),
@@ -34,11 +38,16 @@ impl Printer {
         if let Self::Records(output) = self { output.pass(line) } else { Ok(()) }
     }
 
-    pub fn finish(self, mut findings: impl Iterator<Item = Finding>, summary: Summary) -> Result<Outcome> {
-        let header = COLUMNS.map(String::from).to_vec();
+    /// Prints the findings at the first `count` places.
+    pub fn finish(self, count: usize, finding: impl Fn(usize) -> Finding + Sync, summary: Summary) -> Result<Outcome> {
+        let (header, findings) = (COLUMNS.map(String::from).to_vec(), (0..count).map(&finding));
         match self {
             Self::Records(mut output) => {
-                findings.try_for_each(|finding| output.write(&finding))?;
+                for start in (0..count).step_by(BATCH) {
+                    let places = (start..count.min(start + BATCH)).into_par_iter().with_min_len(BATCH / 16);
+                    let lines: Vec<_> = places.map(|place| serde_json::to_vec(&finding(place))).collect();
+                    lines.into_iter().try_for_each(|line| output.write_json("finding", &[&line?]))?;
+                }
                 return output.finish(summary);
             }
             Self::Csv => csv::print(std::iter::once(header).chain(findings.map(row)))?,
