@@ -41,6 +41,8 @@ pub fn ensure(data: &Path, name: &str, seed: u64) {
         _ => transcripts::write(kind, &partial, size, dice),
     }
     fs::rename(partial, folder).unwrap();
+    // Writing it back to the disk would slow the first case that reads it.
+    std::process::Command::new("sync").status().unwrap();
 }
 
 /// Random words and phrases.

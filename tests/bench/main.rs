@@ -20,7 +20,7 @@ use wait4::Wait4;
 use crate::cases::Case;
 
 /// A slow case is not repeated past this.
-const TIME_PER_CASE: Duration = Duration::from_secs(4);
+const TIME_PER_CASE: Duration = Duration::from_secs(6);
 const MOST_RUNS: usize = 31;
 
 /// Times every tool and documented pipeline, and the peers that are on PATH.
