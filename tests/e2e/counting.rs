@@ -220,3 +220,10 @@ fn a_frequent_job_whose_errors_stopped_long_ago_is_not_failing() {
     let blip = ["00", "05", "10", "15"].map(|minute| format!("03T08:{minute}:00 ERROR [poll] connection refused"));
     assert!(signed(&from_log(blip, "cat"), "failing").is_empty());
 }
+
+#[test]
+fn a_mistake_also_made_outside_its_project_belongs_to_none() {
+    let in_shop = || with(failure("10T01:00", "transcript"), json!({"project": "shop"}));
+    assert_eq!(finding([in_shop(), failure("11T01:00", "notes")])["project"], "shop");
+    assert_eq!(finding([in_shop(), failure("11T01:00", "transcript")])["project"], Value::Null);
+}

@@ -44,7 +44,7 @@ pub fn insert<T>(values: &mut Vec<T>, place: usize, value: T) {
     values.insert(place, value);
 }
 
-/// The value that all agree on, if they do.
+/// The value that all agree on, if they do. An empty one is a vote for having none.
 #[derive(Debug, Default)]
 pub enum Agreed {
     #[default]
@@ -64,7 +64,7 @@ impl Agreed {
 
     pub fn get(&self) -> Option<&str> {
         match self {
-            Self::On(value) => Some(value),
+            Self::On(value) if !value.is_empty() => Some(value),
             _ => None,
         }
     }

@@ -92,8 +92,10 @@ impl Tally {
         self.kind = Some(self.kind.map_or(event.kind, |kind| kind.min(event.kind)));
         event.source.into_iter().for_each(|source| self.sources.offer(source));
         self.job.offer(event.job.as_deref());
-        self.project.offer(event.project.as_deref());
-        self.command.offer(event.command.as_deref());
+        // A note or a log may just not say. A conversation without them was outside any project, or about no command.
+        let none = (event.source == Some(Source::Transcript)).then_some("");
+        self.project.offer(event.project.as_deref().or(none));
+        self.command.offer(event.command.as_deref().or(none));
         self.add_text(event);
         self.add_signs(event);
         if let Some(id) = event.shape.take() {
