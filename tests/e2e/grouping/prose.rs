@@ -173,3 +173,19 @@ fn corrections_that_say_nothing_group_by_what_they_answer() {
         [after(1, "The mirror is in sync."), after(2, "The mirror is in sync."), after(3, "Lunch is at noon.")];
     assert_eq!(groups(&events), "aab");
 }
+
+#[test]
+fn two_accounts_of_one_subject_stay_apart() {
+    for texts in [
+        [
+            "Sent the newsletter draft without checking the links",
+            "Checked the newsletter draft links; the link checker is flaky",
+        ],
+        [
+            "kiln-alarm.sh rang at night — the probe was unplugged",
+            "kiln-alarm.sh rang again, this time for a low battery",
+        ],
+    ] {
+        assert_eq!(groups(&on_days(note, &texts)), "ab", "{texts:?}");
+    }
+}

@@ -147,7 +147,9 @@ impl Pair<'_> {
     /// Two short notes name the same thing, each goes on to say something else of it, and nothing else links them.
     fn has_two_stories(&self) -> bool {
         let (a, b) = (self.a.wording, self.b.wording);
-        let is_linked = self.has_remedy() || self.same_cause || a.again || b.again;
+        // An "again" leans on the other note, unless each goes on to give an account of its own.
+        let leans = |wording: &Wording, other: &Wording| wording.again && !(wording.goes_on && other.explains);
+        let is_linked = self.has_remedy() || self.same_cause || leans(a, b) || leans(b, a);
         if is_linked || self.a.terms.mass.max(self.b.terms.mass) > SHORT {
             return false;
         }
@@ -166,7 +168,11 @@ impl Pair<'_> {
         } else {
             reasons > 0 || (opens_alike && self.overlap.subject < 3.0 * OWN_STORY)
         };
-        part && sides.iter().all(|(has_story, _)| *has_story)
+        // One owns up to a lapse, and the other blames a fault that the first does not have.
+        let blames_otherwise = |own: &Wording, other: &Wording| {
+            own.moral.has_lapse() && !other.moral.has_lapse() && other.terms.faults().any(|fault| !own.terms.has(fault))
+        };
+        (part && sides.iter().all(|(has_story, _)| *has_story)) || blames_otherwise(a, b) || blames_otherwise(b, a)
     }
 
     /// Many unrelated things time out.

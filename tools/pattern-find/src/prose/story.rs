@@ -46,6 +46,10 @@ impl Moral {
         Self { lapse: lapse.flatten().unwrap_or_default(), lesson: Bag::of(lesson) }
     }
 
+    pub fn has_lapse(&self) -> bool {
+        self.lapse.iter().next().is_some()
+    }
+
     pub fn lesson(&self) -> &Bag {
         &self.lesson
     }

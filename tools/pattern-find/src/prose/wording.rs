@@ -11,7 +11,7 @@ use shared::words::Phrases;
 use super::WORDS;
 use super::bag::{Bag, MAX_CHARS, terms_of};
 use super::instruction::Instruction;
-use super::story::{Moral, without_aftermath};
+use super::story::{Moral, clauses, without_aftermath};
 use crate::catalog::Id;
 
 static AGAIN: LazyLock<Phrases> = LazyLock::new(|| WORDS.phrases("again"));
@@ -44,6 +44,8 @@ pub struct Wording {
     pub job: Option<Box<str>>,
     /// Whether it says that this has happened before.
     pub again: bool,
+    /// Whether another clause follows the one that first says so.
+    pub goes_on: bool,
     /// Whether it goes on to give a reason.
     pub explains: bool,
     /// Whether its text says nothing, so that its terms are those of its context, and only the same ones can match.
@@ -70,6 +72,7 @@ impl Wording {
         };
         let key = event.key.as_deref().map(|key| key.trim_matches(|c: char| !c.is_alphanumeric()));
         let names = key.and_then(|key| key.parse().ok());
+        let again = AGAIN.is_in(&text);
         ordered.retain(|(_, class)| *class != Class::Part);
         Self {
             kind: event.kind,
@@ -88,7 +91,13 @@ impl Wording {
             key: key.filter(|_| names.is_none()).and_then(|key| key_id(key, event.kind == Kind::Note)),
             names,
             job: event.job.as_deref().map(Box::from),
-            again: AGAIN.is_in(&text),
+            again,
+            goes_on: again
+                && clauses(story)
+                    .filter(|clause| !clause.trim().is_empty())
+                    .skip_while(|clause| !AGAIN.is_in(clause))
+                    .count()
+                    > 1,
             explains: EXPLAINS.is_in(story.trim_end_matches(|c: char| !c.is_alphanumeric())),
             borrowed: is_empty && !needs_subject,
         }
