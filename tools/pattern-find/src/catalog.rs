@@ -82,8 +82,7 @@ pub enum Form {
 /// The shape of an event that is grouped as machine text. A log's claims and changes are grouped like its notes.
 pub fn shape_of(event: &Event) -> Option<String> {
     let is_log_line = matches!(event.kind, Kind::Claim | Kind::Change) && event.origin == Some(Origin::Tool);
-    let is_keyed = event.key.is_some() && event.origin.is_none();
-    ((is_log_line || event.kind == Kind::Note || event.is_problem()) && !is_keyed && !event.is_prose()).then(|| {
+    ((is_log_line || event.kind == Kind::Note || event.is_problem()) && !event.is_prose()).then(|| {
         let mut shape = String::with_capacity(event.text.len());
         shape::of(event, &mut shape);
         shape
